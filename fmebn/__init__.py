@@ -1,0 +1,56 @@
+"""Fuzzy Multi-Entity Bayesian Networks.
+
+`load` reads models into a knowledge base in memory, `open` opens one that lasts, and `read_network` reads a
+plain Bayesian network. Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fmebn.errors import FmebnError as FmebnError
+    from fmebn.errors import ImpossibleFindings as ImpossibleFindings
+    from fmebn.errors import ModelError as ModelError
+    from fmebn.errors import QueryError as QueryError
+    from fmebn.errors import StoreError as StoreError
+    from fmebn.errors import TooLarge as TooLarge
+    from fmebn.knowledge_base import KnowledgeBase as KnowledgeBase
+    from fmebn.knowledge_base import load as load
+    from fmebn.knowledge_base import open as open
+    from fmebn.reasoner.answers import Answer as Answer
+    from fmebn.reasoner.formats import read_network as read_network
+    from fmebn.reasoner.inference.compiler import warm_up as warm_up
+    from fmebn.reasoner.inference.network import Network as Network
+    from fmebn.reasoner.inference.network import Node as Node
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "FmebnError": "errors",
+    "ImpossibleFindings": "errors",
+    "ModelError": "errors",
+    "QueryError": "errors",
+    "StoreError": "errors",
+    "TooLarge": "errors",
+    "KnowledgeBase": "knowledge_base",
+    "load": "knowledge_base",
+    "open": "knowledge_base",
+    "Answer": "reasoner.answers",
+    "read_network": "reasoner.formats",
+    "warm_up": "reasoner.inference.compiler",
+    "Network": "reasoner.inference.network",
+    "Node": "reasoner.inference.network",
+}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fmebn' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"fmebn.{_HOMES[name]}"), name)
+        return globals()[name]

@@ -1,0 +1,5 @@
+import sys
+
+from fmebn.cli import main
+
+sys.exit(main())

@@ -1,0 +1,34 @@
+"""Report every problem in a model and its findings, then try its `expect` lines.
+
+examples:
+  fmebn check harbour.mebn
+"""
+
+import argparse
+
+from fmebn.cli.options import add_sources, opened
+from fmebn.cli.terminal import tell
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_sources(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from fmebn.pictures.bars import printable
+    from fmebn.reasoner.formats import is_network, read_network
+
+    if len(options.sources) == 1 and is_network(options.sources[0]):
+        print(f"{len(read_network(options.sources[0]))} nodes, no errors")
+        return 0
+    with opened(options, warn=False) as kb:
+        report = kb.check()
+    tell(*report.problems)
+    for outcome in report.outcomes:
+        print(printable(str(outcome)))
+    errors = sum(problem.fatal for problem in report.problems)
+    held = sum(outcome.holds for outcome in report.outcomes)
+    print(
+        f"errors: {errors}, warnings: {len(report.problems) - errors}, expectations met: {held} of {len(report.outcomes)}"
+    )
+    return 0 if report.passed else 1

@@ -1,0 +1,70 @@
+"""The options that several commands share, and the knowledge base that they describe."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from fmebn.cli.terminal import tell
+
+if TYPE_CHECKING:
+    from fmebn.knowledge_base import KnowledgeBase
+
+
+def add_sources(parser: argparse.ArgumentParser) -> None:
+    """Add the sources, and the options that add to them without changing them."""
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a model, a file of findings or a store")
+    repeated = {"action": "append", "default": []}
+    for flags, dest, metavar, kind, text in (
+        (["-e", "--entities"], "entities", "TYPE=a,b", _members, "add entities of a type"),
+        (["--order"], "orders", "TYPE=a,b", _members, "set the entities of an ordered type, first to last"),
+        (["-f", "--finding"], "findings", "FINDING", str, "add a finding or a fact, or replace a stored one"),
+        (["--scenario"], "scenarios", "NAME", str, "apply only this findings block (default: all)"),
+    ):
+        parser.add_argument(*flags, dest=dest, metavar=metavar, type=kind, help=text, **repeated)  # type: ignore[arg-type]
+
+
+def add_atoms(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    parser.add_argument(
+        "-q",
+        "--query",
+        dest="atoms",
+        metavar="ATOM",
+        action="extend",
+        nargs="+",
+        required=required,
+        default=[],
+        help="a ground variable, such as 'Intention(t1)'",
+    )
+
+
+@contextmanager
+def opened(options: argparse.Namespace, *, warn: bool = True) -> Iterator["KnowledgeBase"]:
+    """Load the sources and apply the options of `add_sources`."""
+    from fmebn.knowledge_base import load
+
+    with load(*options.sources) as loaded:
+        if warn:
+            tell(
+                *loaded.warnings
+                if len(loaded.warnings) < 3
+                else [f"{len(loaded.warnings)} warnings; 'fmebn check' lists them"]
+            )
+        kb = loaded.within(options.scenarios) if options.scenarios else loaded
+        for kind, entities in options.orders:
+            kb.set_order(kind, entities)
+        for kind, entities in options.entities:
+            kb.add_entities(kind, entities)
+        yield kb.assuming(*options.findings) if options.findings else kb
+
+
+def _members(text: str) -> tuple[str, list[str]]:
+    import csv
+
+    kind, equals, listed = text.partition("=")
+    entities = [
+        name.strip() for row in csv.reader(listed.splitlines(), skipinitialspace=True) for name in row
+    ]
+    if not (equals and kind.strip() and entities and all(entities)):
+        raise argparse.ArgumentTypeError(f"expected TYPE=a,b, found {text!r}")
+    return kind.strip(), entities

@@ -1,0 +1,22 @@
+"""The sizes past which input is refused. Assign to one of these to change it for the whole process."""
+
+FILE_BYTES = 1 << 30
+"""One source file, after decompression."""
+
+NESTING = 64
+"""Brackets, operators and blocks inside one another."""
+
+ORDERED_ENTITIES = 1_000_000
+"""The length of a range such as `ordered 0..23`."""
+
+GROUND_NODES = 500_000
+"""Ground variables that one query may examine."""
+
+BINDINGS = 2_000_000
+"""Partial bindings that solving one context may hold."""
+
+TABLE_CELLS = 1 << 26
+"""The tables of one ground node, its chain included, at 8 bytes a cell."""
+
+PLAN_CELLS = 1 << 28
+"""The working memory of one exact propagation, at 8 bytes a cell."""

@@ -1,0 +1,256 @@
+"""Turns an outline and its `.ubf` into a document.
+
+A variable that cannot be translated becomes `Unusable`, so that the rest of the model still answers.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fmebn.errors import Location, ModelError, Problem
+from fmebn.ontology.checks.formulas import Scope
+from fmebn.ontology.checks.residents import check_resident
+from fmebn.ontology.distributions import Unusable, last_else
+from fmebn.ontology.evidence import BOOLEAN
+from fmebn.ontology.expressions import (
+    Argument,
+    Entity,
+    Expression,
+    Ordinary,
+    OrdinaryVariable,
+    Quantified,
+    free_variables,
+)
+from fmebn.ontology.prowl.context_translation import ContextTranslator, with_known
+from fmebn.ontology.prowl.outline import Call, Outline, OutlineFragment, OutlineResident
+from fmebn.ontology.prowl.script_translation import ScriptTranslator
+from fmebn.ontology.prowl.ubf import Ubf
+from fmebn.ontology.statements import BASE, Document, Member, Order, Placement, Scenario, Statement
+from fmebn.ontology.text.parser import default_namespace
+from fmebn.ontology.theory import EntityType, Fragment, Parent, Resident, Theory
+
+UNTYPED = "Entity"
+"""The type of an ordinary variable whose own is missing."""
+
+
+def translate(outline: Outline, ubf: Ubf) -> Document:
+    return _Translator(outline, ubf).document()
+
+
+def _arranged(names: Sequence[str], order: Sequence[str]) -> list[str]:
+    return sorted(names, key=lambda name: order.index(name) if name in order else len(order))
+
+
+class _Translator:
+    def __init__(self, outline: Outline, ubf: Ubf) -> None:
+        self.outline, self.ubf = outline, ubf
+        self.at = Location(outline.source)
+        self.warnings: list[Problem] = []
+        self.residents = {
+            resident.name: resident for fragment in outline.fragments for resident in fragment.residents
+        }
+        by_name = {fragment.name: fragment for fragment in outline.fragments}
+        self.fragments = [by_name[name] for name in _arranged(list(by_name), list(ubf.nodes))]
+        used = [kind or UNTYPED for fragment in self.fragments for kind in fragment.variables.values()]
+        used += [resident.entity_type for resident in self.residents.values() if resident.entity_type]
+        self.bare = Theory(
+            outline.name,
+            default_namespace(outline.name),
+            types=tuple(
+                EntityType(name, supertype=outline.supertypes.get(name, ""), ordered=name in ubf.orders)
+                for name in dict.fromkeys([*outline.supertypes, *used])
+            ),
+            fragments=tuple(map(self._signatures, self.fragments)),
+            note=outline.note,
+            at=self.at,
+        )
+        """The theory with signatures alone, against which each variable is translated and checked."""
+
+    def document(self) -> Document:
+        pairs = zip(self.fragments, self.bare.fragments, strict=True)
+        parts = [(source.name, fragment) for source, bare in pairs for fragment in self._split(source, bare)]
+        theory = replace(self.bare, fragments=tuple(fragment for _, fragment in parts))
+        placements = tuple(
+            Placement(fragment.name, resident.name, *centre)
+            for origin, fragment in parts
+            for resident in fragment.residents
+            if (centre := self.ubf.centre(origin, resident.name))
+        )
+        statements = tuple(self._entities())
+        scenarios = (Scenario(BASE, statements),) if statements else ()
+        return Document(theory, scenarios, placements, warnings=tuple(dict.fromkeys(self.warnings)))
+
+    def _entities(self) -> Iterator[Statement]:
+        for kind, entities in self.outline.entities.items():
+            if kind not in self.ubf.orders:
+                yield from (Member(kind, entity, at=self.at) for entity in entities)
+            elif order := tuple(dict.fromkeys(name for name in self.ubf.orders[kind] if name in entities)):
+                yield Order(kind, order, at=self.at)
+
+    def _signatures(self, source: OutlineFragment) -> Fragment:
+        def signature(resident: OutlineResident) -> Resident:
+            states = _arranged(
+                resident.states, self.ubf.state_order(source.name, resident.name) or (*BOOLEAN, "absurd")
+            )
+            states = (
+                list(BOOLEAN)
+                if set(states) == set(BOOLEAN) or not (states or resident.entity_type)
+                else states
+            )
+            arguments = tuple(dict.fromkeys(name for name in resident.arguments if name in source.variables))
+            return Resident(
+                resident.name,
+                arguments,
+                tuple(states),
+                entity_type=resident.entity_type,
+                note=resident.note,
+                at=resident.at,
+            )
+
+        names = _arranged(
+            [resident.name for resident in source.residents], list(self.ubf.nodes.get(source.name, ()))
+        )
+        variables = tuple(OrdinaryVariable(name, kind or UNTYPED) for name, kind in source.variables.items())
+        return Fragment(
+            source.name,
+            variables,
+            (),
+            tuple(signature(self.residents[name]) for name in names),
+            note=source.note,
+            at=self.at,
+        )
+
+    def _split(self, source: OutlineFragment, bare: Fragment) -> Iterator[Fragment]:
+        """Yield the fragment, or one part for each reading of its context if its residents read it differently."""
+        formulas, fault = self._context(source, bare)
+        groups: dict[tuple[Expression, ...], list[Resident]] = {}
+        with_parents_first = sorted(
+            bare.residents, key=lambda resident: not self.residents[resident.name].parents
+        )
+        for resident in with_parents_first:
+            context = with_known(formulas, resident.arguments)
+            if groups and not self.residents[resident.name].parents:  # A root is the same in any context.
+                context = next(iter(groups))
+            groups.setdefault(context, []).append(
+                self._resident(replace(bare, context=context), resident, fault)
+            )
+        order = [resident.name for resident in bare.residents]
+        for number, (context, residents) in enumerate(groups.items() or [((), [])], 1):
+            residents.sort(key=lambda resident: order.index(resident.name))
+            fragment = replace(
+                bare,
+                name=bare.name + (f"_{number}" if number > 1 else ""),
+                context=context,
+                residents=tuple(residents),
+            )
+            yield replace(fragment, variables=self._needed(fragment))
+
+    def _needed(self, fragment: Fragment) -> tuple[OrdinaryVariable, ...]:
+        """Leave out the variables that only stood for the previous step, or that a quantifier binds."""
+        used = [
+            *(name for resident in fragment.residents for name in resident.arguments),
+            *free_variables(fragment),
+        ]
+        quantified = {variable.name for each in fragment.find(Quantified) for variable in each.variables}
+        kept = [
+            v
+            for v in fragment.variables
+            if v.name in used or not (v.type in self.ubf.orders or v.name in quantified)
+        ]
+        return tuple(
+            sorted(
+                kept, key=lambda variable: used.index(variable.name) if variable.name in used else len(used)
+            )
+        )
+
+    def _context(self, source: OutlineFragment, bare: Fragment) -> tuple[list[Expression], str]:
+        try:
+            formulas = list(map(ContextTranslator(bare.types, self.residents).formula, source.context))
+        except ModelError as error:
+            return [], str(error)
+        free = {name for formula in formulas for name in free_variables(formula)}.union(
+            *(r.arguments for r in bare.residents)
+        )
+        scope = Scope(self.bare, {name: kind for name, kind in bare.types.items() if name in free}, None)
+        faults = [problem.message for formula in formulas for problem in scope.context(formula)]
+        return ([], f"in its context, {faults[0]}") if faults else (formulas, "")
+
+    def _resident(self, fragment: Fragment, bare: Resident, context_fault: str) -> Resident:
+        source = self.residents[bare.name]
+        resident = replace(bare, parents=self._parents(fragment, bare, source.parents))
+        faults = [problem.message for problem in check_resident(self.bare, fragment, resident)]
+        if not faults:
+            scripts = ScriptTranslator(
+                fragment, resident, {name: domain.states for name, domain in self.bare.domains.items()}
+            )
+            distribution = scripts.translate(source.script)
+            if distribution and (
+                not resident.parents or all(parent.looks_back for parent in resident.parents)
+            ):
+                # A node with no ground parents takes the last `else`, and no condition is tested.
+                plain = last_else(distribution)
+                resident = (
+                    replace(resident, distribution=distribution, initially=plain)
+                    if resident.parents
+                    else replace(resident, distribution=plain)
+                )
+            else:
+                resident = replace(resident, distribution=distribution)
+            self.warnings += scripts.warnings
+            faults = [problem.message for problem in check_resident(self.bare, fragment, resident)]
+        if not (source.states or source.entity_type):
+            faults.insert(0, "it has no discrete states")
+        if context_fault and source.parents:
+            faults.insert(0, context_fault)
+        if faults:
+            sound = tuple(
+                p
+                for p in resident.parents
+                if not any(check_resident(self.bare, fragment, replace(bare, parents=(p,))))
+            )
+            resident = replace(bare, parents=sound, distribution=Unusable(faults[0]))
+        for unusable in resident.find(Unusable)[:1]:
+            self.warnings.append(
+                Problem(f"{bare.name} cannot be used: {unusable.reason}", bare.at, fatal=False)
+            )
+        return resident
+
+    def _parents(self, fragment: Fragment, resident: Resident, calls: Sequence[Call]) -> tuple[Parent, ...]:
+        """An input copy of the node itself, with an argument of an ordered type, is the node at the previous step."""
+        own = tuple(map(Ordinary, resident.arguments))
+        ordered = [name for name in resident.arguments if fragment.types[name] in self.ubf.orders]
+        found = []
+        for function, terms in calls:
+            arguments: tuple[Argument, ...] = tuple(
+                Ordinary(t) if t in fragment.types else Entity(t) for t in map(str, terms)
+            )
+            if function == resident.name and len(ordered) == 1:
+                arguments = tuple(Ordinary(name, previous=name in ordered) for name in resident.arguments)
+            elif (
+                function == resident.name
+                and arguments != own
+                and not any(
+                    name in free_variables(each)
+                    for each in fragment.context
+                    for a in arguments
+                    for name in free_variables(a)
+                    if Ordinary(name) not in own
+                )
+            ):
+                self.warnings.append(
+                    Problem(
+                        f"{resident.name} depends on itself, but no type is ordered; is the .ubf missing?",
+                        resident.at,
+                        fatal=False,
+                    )
+                )
+            if function and (function, arguments) != (resident.name, own):
+                found.append(Parent(function, arguments))
+        found = list(dict.fromkeys(found))
+        uses = Counter(parent.variable for parent in found)
+        return tuple(
+            replace(p, alias="_".join([p.variable, *(getattr(a, "name", "") for a in p.arguments)]))
+            if uses[p.variable] > 1
+            else p
+            for p in found
+        )

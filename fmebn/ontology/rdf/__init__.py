@@ -1,0 +1,1 @@
+"""Fuzzy PR-OWL: documents as RDF."""

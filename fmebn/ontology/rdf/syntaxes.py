@@ -1,0 +1,120 @@
+"""RDF files as triples. Reading never fetches anything."""
+
+import re
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyoxigraph
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple
+
+from fmebn.errors import Location, ModelError
+from fmebn.files import PathLike, extension, read_bytes
+from fmebn.ontology.rdf.vocabulary import PREFIXES
+
+SYNTAXES = {
+    ".ttl": RdfFormat.TURTLE,
+    ".nt": RdfFormat.N_TRIPLES,
+    ".nq": RdfFormat.N_QUADS,
+    ".trig": RdfFormat.TRIG,
+    ".jsonld": RdfFormat.JSON_LD,
+    ".rdf": RdfFormat.RDF_XML,
+    ".owl": RdfFormat.RDF_XML,
+}
+
+_XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<(?:[?!]|[\w:.-]+[\s>][^>]*xmlns)")
+_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
+
+
+class RdfFile(NamedTuple):
+    triples: list[Triple]
+    prefixes: dict[str, str]
+
+
+def read_triples(path: PathLike) -> RdfFile:
+    """Parse a file. `.owl` and `.rdf` files hold any syntax in the wild, so their content decides.
+
+    Blank nodes are labelled from the content, so that loading a file twice adds nothing.
+    """
+    content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    base = Path(path).resolve().as_uri()
+    syntax = SYNTAXES.get(extension(path), RdfFormat.RDF_XML)
+    if syntax == RdfFormat.RDF_XML and _XML.match(content):
+        found = _read_xml(content, base, str(path))
+    else:
+        try:
+            parser = pyoxigraph.parse(
+                content, RdfFormat.TURTLE if syntax == RdfFormat.RDF_XML else syntax, base_iri=base
+            )
+            found = RdfFile([quad.triple for quad in parser], parser.prefixes)
+        except SyntaxError as error:
+            message = re.sub(r"^Parser error (at|between) [^:]*: ", "", error.msg)
+            raise ModelError(message, Location(str(path), error.lineno or 0, error.offset or 0)) from None
+    return found._replace(triples=_relabelled(found.triples, blake2b(content, digest_size=8).hexdigest()))
+
+
+def write_triples(triples: Sequence[Triple], syntax: RdfFormat, prefixes: Mapping[str, str]) -> bytes:
+    by_subject: dict[Any, list[Triple]] = {}
+    for triple in dict.fromkeys(triples):
+        by_subject.setdefault(triple.subject, []).append(triple)
+    grouped = (triple for group in by_subject.values() for triple in group)
+    usable = {prefix: iri for prefix, iri in prefixes.items() if not prefix or prefix.isalnum()}
+    return pyoxigraph.serialize(grouped, format=syntax, prefixes={**usable, **PREFIXES}) or b""
+
+
+def from_rdflib(term: Any) -> Any:
+    """Return the same term as pyoxigraph holds it. Characters that no IRI may have are percent-encoded."""
+    import rdflib
+
+    if isinstance(term, rdflib.URIRef):
+        return NamedNode(_NOT_IN_IRI.sub(lambda found: f"%{ord(found[0]):02X}", str(term)))
+    if isinstance(term, rdflib.BNode):
+        return BlankNode(str(term).encode().hex())
+    return Literal(
+        str(term), language=term.language, datatype=from_rdflib(term.datatype) if term.datatype else None
+    )
+
+
+def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
+    """Parse with rdflib, whose expat refuses runaway entities and reads every encoding."""
+    from xml.sax import SAXParseException
+
+    import rdflib
+    from rdflib.exceptions import ParserError
+
+    triples: list[Triple] = []
+
+    class InOrder(rdflib.Graph):
+        def add(self, triple: Any) -> Any:
+            triples.append(Triple(*map(from_rdflib, triple)))
+
+    graph = InOrder(bind_namespaces="none")
+    try:
+        graph.parse(data=content, format="xml", publicID=base)
+    except SAXParseException as error:
+        raise ModelError(
+            error.getMessage(),
+            Location(source, error.getLineNumber() or 0, (error.getColumnNumber() or 0) + 1),
+        ) from None
+    except (ParserError, ValueError, LookupError) as error:
+        raise ModelError(f"this is not RDF/XML: {error}", Location(source)) from None
+    return RdfFile(triples, {prefix: str(iri) for prefix, iri in graph.namespaces()})
+
+
+def _relabelled(triples: list[Triple], stem: str) -> list[Triple]:
+    labels: dict[BlankNode, BlankNode] = {}
+
+    def stable(term: Any) -> Any:
+        return (
+            labels.setdefault(term, BlankNode(f"b{stem}n{len(labels)}"))
+            if isinstance(term, BlankNode)
+            else term
+        )
+
+    return [
+        Triple(stable(each.subject), each.predicate, stable(each.object))
+        if isinstance(each.subject, BlankNode) or isinstance(each.object, BlankNode)
+        else each
+        for each in triples
+    ]

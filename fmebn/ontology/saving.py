@@ -1,0 +1,54 @@
+"""Writes a document to a file, in the format that its extension names."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pyoxigraph import RdfFormat
+
+from fmebn.errors import Location, ModelError
+from fmebn.files import PathLike, extension, write_atomically
+from fmebn.ontology.rdf.encoding import document_triples
+from fmebn.ontology.rdf.syntaxes import SYNTAXES, read_triples, write_triples
+from fmebn.ontology.statements import Document
+from fmebn.ontology.text.printer import format_document
+from fmebn.ontology.theory import Import, Theory
+
+COMPANION = ".ontology.ttl"
+
+
+def write_document(document: Document, path: PathLike) -> list[Path]:
+    """Write `.mebn` text or Fuzzy PR-OWL, and return the files written.
+
+    Text cannot hold the user's own triples. Unless its imports supply exactly those from where it is written, they
+    go to a companion file, `NAME.ontology.ttl`, which it then imports.
+    """
+    target, kind, theory = Path(path), extension(path), document.theory
+    if theory is None:
+        raise ModelError("there is no theory to write", Location(str(path)))
+    prefixes = {"": theory.namespace, **theory.names.prefixes}
+    if kind in SYNTAXES:
+        write_atomically(
+            target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes)
+        )
+        return [target]
+    if kind != ".mebn":
+        raise ModelError(
+            f"cannot tell the format; end the name in .mebn, {', '.join(SYNTAXES)}", Location(str(path))
+        )
+    written = [target]
+    if not _imports_suffice(theory, document, target.parent):
+        imports = [replace(each, path="") for each in theory.imports if each.prefix]
+        if document.triples:
+            written.append(target.with_name(target.stem + COMPANION))
+            write_atomically(written[1], write_triples(document.triples, RdfFormat.TURTLE, prefixes))
+            imports.insert(0, Import(written[1].name))
+        document = document._replace(theory=replace(theory, imports=tuple(imports)))
+    write_atomically(target, format_document(document))
+    return written
+
+
+def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:
+    paths = [folder / each.path for each in theory.imports if each.path]
+    if not all(path.is_file() for path in paths):
+        return False
+    return {triple for path in paths for triple in read_triples(path).triples} == set(document.triples)

@@ -1,0 +1,186 @@
+"""Reads any mix of model files into one checked document."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from pyoxigraph import NamedNode, Triple
+
+from fmebn.errors import Location, ModelError, Problem
+from fmebn.files import PathLike, extension, read_text
+from fmebn.ontology.checks import check_statements, check_theory
+from fmebn.ontology.prowl import is_prowl, read_prowl
+from fmebn.ontology.prowl.plm import read_plm
+from fmebn.ontology.prowl.ubf import read_ubf
+from fmebn.ontology.rdf.decoding import Decoder
+from fmebn.ontology.rdf.syntaxes import SYNTAXES, RdfFile, read_triples
+from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF
+from fmebn.ontology.statements import Document, Fact, Finding
+from fmebn.ontology.text.parser import defines_theory, parse
+from fmebn.ontology.theory import Import, Theory
+from fmebn.progress import report
+
+EXTENSIONS = (".mebn", ".plm", ".ubf", *SYNTAXES)
+
+
+def read_documents(
+    paths: Iterable[PathLike], theory: Theory | None = None, entities: Iterable[str] = ()
+) -> Document:
+    """Read files in any order, or raise a `ModelError` with the problems of all of them.
+
+    Files that hold no theory speak of the one among the others, or else of `theory`. `entities` are those already
+    known, whose letter case a `.plm` file takes on.
+    """
+    sources = [_Source(path) for path in dict.fromkeys(map(_model_file, paths))]
+    homes = [source for source in sources if source.defines_theory]
+    if len(homes) > 1:
+        raise ModelError(
+            f"{homes[0].path} holds a theory already; load one theory at a time", Location(str(homes[1].path))
+        )
+    documents = [source.read(None, ()) for source in homes]
+    theory = documents[0].theory if documents else theory
+    problems: list[Problem] = []
+    for source in sorted(
+        (each for each in sources if each not in homes), key=lambda each: each.kind == ".plm"
+    ):
+        try:
+            documents.append(source.read(theory, _entities(documents, entities)))
+        except ModelError as error:
+            problems += error.problems
+    if problems:
+        raise ModelError(problems)
+    return merged(documents)
+
+
+def read_mebn(
+    text: str, source: str = "text", theory: Theory | None = None, folder: PathLike = "."
+) -> Document:
+    """Parse `.mebn` text together with the ontologies that it imports, which are looked for in `folder`."""
+    triples: list[Triple] = []
+    missing: list[Import] = []
+
+    def resolve(each: Import) -> Import:
+        path = Path(folder, each.path)
+        if "://" in each.path or not path.is_file():
+            missing.append(each)
+            return each
+        found = read_triples(path)
+        triples.extend(found.triples)
+        return replace(each, namespace=each.namespace or _namespace(found, each)) if each.prefix else each
+
+    document = parse(text, source, theory, resolve)
+    problems = [_missing(each, document) for each in missing]
+    if any(problem.fatal for problem in problems):
+        raise ModelError(problem for problem in problems if problem.fatal)
+    return document._replace(triples=tuple(triples), warnings=(*problems, *document.warnings))
+
+
+def merged(documents: Iterable[Document]) -> Document:
+    result = Document()
+    for each in documents:
+        result = Document(
+            result.theory or each.theory,
+            result.scenarios + each.scenarios,
+            result.placements + each.placements,
+            result.triples + each.triples,
+            result.warnings + each.warnings,
+        )
+    return result
+
+
+def checked(document: Document, theory: Theory | None = None) -> Document:
+    """Return the document with its warnings added, or raise its errors."""
+    problems = check_theory(document.theory) if document.theory else []
+    if (theory := document.theory or theory) and not any(problem.fatal for problem in problems):
+        problems += check_statements(theory, document.statements())
+    if any(problem.fatal for problem in problems):
+        raise ModelError(problem for problem in problems if problem.fatal)
+    return document._replace(warnings=(*document.warnings, *problems))
+
+
+class _Source:
+    """A file, read as far as is possible without a theory."""
+
+    def __init__(self, path: Path) -> None:
+        report(f"Reading {path.name}")
+        self.path, self.kind = path, extension(path)
+        if self.kind not in EXTENSIONS and path.exists():
+            raise ModelError(
+                f"cannot tell the format; expected a name that ends in {', '.join(EXTENSIONS)}",
+                Location(str(path)),
+            )
+        self.text = "" if self.kind in SYNTAXES else read_text(path)
+        self.triples = read_triples(path).triples if self.kind in SYNTAXES else []
+        self.is_prowl = is_prowl(self.triples)
+        self.defines_theory = (
+            self.is_prowl
+            or defines_theory(self.text)
+            or any(t.object == FM.FMTheory and t.predicate == RDF.type for t in self.triples)
+        )
+
+    def read(self, theory: Theory | None, entities: Iterable[str]) -> Document:
+        source = str(self.path)
+        if self.kind == ".mebn":
+            return read_mebn(self.text, source, theory, self.path.parent)
+        if self.is_prowl:
+            return checked(read_prowl(self.triples, self.path))
+        if self.kind != ".plm":
+            return checked(Decoder(self.triples, source, theory and theory.names).document(), theory)
+        if theory is None:
+            raise ModelError("there is no theory here; load one with this file", Location(source))
+        return checked(read_plm(self.text, source, theory, entities), theory)
+
+
+def _model_file(path: PathLike) -> Path:
+    """A `.ubf` stands for the ontology that it names."""
+    return read_ubf(path).ontology if extension(path) == ".ubf" else Path(path)
+
+
+def _entities(documents: list[Document], more: Iterable[str]) -> Iterable[str]:
+    yield from more
+    for document in documents:
+        for statement in document.statements():
+            yield from (
+                getattr(statement, "entities", None)
+                or getattr(statement, "arguments", None)
+                or [getattr(statement, "entity", "")]
+            )
+
+
+def _namespace(found: RdfFile, each: Import) -> str:
+    if namespace := found.prefixes.get(each.prefix) or found.prefixes.get(""):
+        return namespace
+    for subject, _, term in found.triples:
+        if term == OWL.Ontology and isinstance(subject, NamedNode):
+            return subject.value if subject.value.endswith(("#", "/")) else f"{subject.value}#"
+    raise ModelError(
+        f"{each.path} does not say what its namespace is; add it: as {each.prefix} <...>", each.at
+    )
+
+
+def _missing(each: Import, document: Document) -> Problem:
+    """A missing import is an error, unless the text itself supplies everything that is linked to it."""
+    theory = document.theory
+    stated = {
+        s.relation if isinstance(s, Fact) else s.variable
+        for s in document.statements()
+        if isinstance(s, Fact | Finding)
+    }
+    needed = theory is None or not each.prefix
+    if theory:
+        stated.update(kind for name in list(stated) for kind in theory.signatures[name])
+        stated.update(getattr(statement, "type", "") for statement in document.statements())
+        links = (
+            {v.name: v.link for v in theory.types}
+            | {v.name: v.link for v in theory.relations}
+            | {v.name: v.link for v in theory.variables.values()}
+        )
+        needed |= any(
+            link.startswith(f"{each.prefix}:") and name not in stated for name, link in links.items()
+        )
+    cause = "is not a local file, and nothing is fetched" if "://" in each.path else "was not found"
+    return Problem(
+        f"the import {each.path} {cause}" + ("" if needed else "; only what this file states is used"),
+        each.at,
+        needed,
+    )

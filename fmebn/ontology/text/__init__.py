@@ -1,0 +1,1 @@
+"""The `.mebn` text language."""

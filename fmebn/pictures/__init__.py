@@ -1,0 +1,1 @@
+"""Beliefs and networks as pictures. Everything here takes plain names and numbers."""

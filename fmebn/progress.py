@@ -1,0 +1,26 @@
+"""How long work tells whoever is waiting how far it has come, and how they stop it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Watcher = Callable[[str, int, int | None], None]
+"""Called with the stage, the units done and their total if known. It raises `Cancelled` to stop the work."""
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Send the progress of all work that this thread does inside the block to `watcher`."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(stage: str, done: int = 0, total: int | None = None) -> None:
+    """Tell the watcher, if there is one. Call it only where stopping leaves nothing half done."""
+    if watcher := _watcher.get():
+        watcher(stage, done, total)

@@ -1,0 +1,1 @@
+"""Exact inference on discrete Bayesian networks. Nothing here knows of entities or RDF."""

@@ -1,0 +1,1 @@
+"""Where theories, entities, facts and findings live: as RDF, in memory or in a directory."""

@@ -1,0 +1,134 @@
+"""How statements lie in a store, so that each is one index look-up away and SPARQL reads them naturally.
+
+    an entity     :t1 rdf:type :Target
+    a fact        :ann :near :bo                 (with one argument, the object is true)
+    a finding     :t1 :Height 6000.0             (the object is a reading, a Boolean, a state, or an evidence node)
+
+Several arguments in the subject's place are one tuple node, with `fm:argument1` and so on. A degree below 1 stands
+on a node that names its triple. Each scenario is a named graph, and the default graph holds the user's own triples.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import blake2b
+from typing import Any
+from urllib.parse import unquote
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Triple
+
+from fmebn.ontology.names import Arguments, escaped
+from fmebn.ontology.rdf.vocabulary import FM
+from fmebn.ontology.statements import BASE
+from fmebn.ontology.theory import Theory
+
+THEORY = NamedNode("urn:fmebn:graph:theory")
+"""The graph of the theory and its diagrams."""
+LEDGER = NamedNode("urn:fmebn:graph:ledger")
+"""The graph that says where each statement came from. It also holds expectations and the format version."""
+SCENARIO, TUPLE, EVIDENCE = "urn:fmebn:scenario:", "urn:fmebn:tuple:", "urn:fmebn:evidence:"
+TRUE = Literal(True)
+
+KEPT_TERMS = 200_000
+
+
+def scenario_graph(name: str) -> NamedNode:
+    return NamedNode(SCENARIO + escaped(name))
+
+
+def scenario_of(graph: Any) -> str | None:
+    """Return the name of the scenario that a graph holds, or None if it is not one."""
+    is_scenario = isinstance(graph, NamedNode) and graph.value.startswith(SCENARIO)
+    return unquote(graph.value.removeprefix(SCENARIO)) if is_scenario else None
+
+
+def digest(kind: str, *terms: object) -> NamedNode:
+    """Return the node that stands for these terms together."""
+    return NamedNode(
+        f"urn:fmebn:{kind}:{blake2b(' '.join(map(str, terms)).encode(), digest_size=16).hexdigest()}"
+    )
+
+
+def degree_node(triple: Triple) -> NamedNode:
+    return digest("fact", triple)
+
+
+def ledger_node(triple: Triple, graph: Any) -> NamedNode:
+    return digest("entry", triple, graph)
+
+
+def order_node(kind: NamedNode) -> NamedNode:
+    """Return the `rdf:Seq` of an ordered type's entities."""
+    return digest("order", kind)
+
+
+def argument_property(position: int) -> NamedNode:
+    return FM[f"argument{position + 1}"]
+
+
+class Selection(dict[Any, bool]):
+    """Says which graphs apply: the default graph, the base scenario, and the named scenarios or else all."""
+
+    def __init__(self, scenarios: Collection[str] | None = None) -> None:
+        self.scenarios = None if scenarios is None else frozenset({BASE, *scenarios})
+
+    def applies(self, scenario: str) -> bool:
+        return self.scenarios is None or scenario in self.scenarios
+
+    def __missing__(self, graph: Any) -> bool:
+        name = scenario_of(graph)
+        self[graph] = isinstance(graph, DefaultGraph) if name is None else self.applies(name)
+        return self[graph]
+
+
+class Terms:
+    """The RDF terms for a theory's names, and back."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self._nodes: dict[str, NamedNode] = {}
+        self._names: dict[str, str] = {}
+        self.classes = {kind.name: self.node(kind.link or kind.name) for kind in theory.types}
+        self.properties = {name: self.node(each.link or name) for name, each in theory.relation_named.items()}
+        self.properties |= {name: self.node(each.link or name) for name, each in theory.variables.items()}
+
+    def node(self, name: str) -> NamedNode:
+        if (node := self._nodes.get(name)) is None:
+            if len(self._nodes) > KEPT_TERMS:
+                self._nodes.clear()
+            node = self._nodes[name] = NamedNode(self.theory.names.iri(name))
+        return node
+
+    def name(self, node: NamedNode) -> str:
+        if (name := self._names.get(iri := node.value)) is None:
+            if len(self._names) > KEPT_TERMS:
+                self._names.clear()
+            name = self._names[iri] = self.theory.names.name(iri)
+        return name
+
+    def subject(self, arguments: Sequence[str]) -> NamedNode:
+        if len(arguments) == 1:
+            return self.node(arguments[0])
+        parts = (
+            self.node(name).value.replace("%", "%25").replace("#", "%23").replace(",", "%2C")
+            for name in arguments
+        )
+        return NamedNode(TUPLE + ",".join(parts).replace("[", "%5B").replace("]", "%5D"))
+
+    def arguments(self, subject: Any, count: int) -> Arguments | None:
+        """Return what `subject` stands for, or None if that is not `count` named entities."""
+        if not isinstance(subject, NamedNode) or subject.value.startswith(TUPLE) == (count == 1):
+            return None
+        if count == 1:
+            return (self.name(subject),)
+        parts = [part for part in subject.value.removeprefix(TUPLE).split(",") if part]
+        return tuple(self.theory.names.name(unquote(part)) for part in parts) if len(parts) == count else None
+
+    def tuple_triples(self, arguments: Sequence[str]) -> Iterable[Triple]:
+        if len(arguments) > 1:
+            subject = self.subject(arguments)
+            for position, name in enumerate(arguments):
+                yield Triple(subject, argument_property(position), self.node(name))
+
+    def fact(self, relation: str, arguments: Arguments) -> Triple:
+        if len(arguments) == 1:
+            return Triple(self.node(arguments[0]), self.properties[relation], TRUE)
+        return Triple(self.subject(arguments[:-1]), self.properties[relation], self.node(arguments[-1]))

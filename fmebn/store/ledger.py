@@ -1,0 +1,53 @@
+"""Where each stored statement came from, and the comments that it had there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, Quad, Triple
+
+from fmebn.errors import Location
+from fmebn.ontology.rdf.vocabulary import FM, RDFS
+from fmebn.ontology.text.lines import Origin
+from fmebn.ontology.values import Value
+from fmebn.store.layout import LEDGER, ledger_node, scenario_of
+from fmebn.store.quads import Graphs, Quads
+
+ONLY_LEDGER: Graphs = defaultdict(bool, {LEDGER: True})
+
+_PLACE = re.compile(r"(.*):(\d+):(\d+)", re.DOTALL)
+
+
+def entry_quads(node: NamedNode, value: Value) -> Iterator[Quad]:
+    at = value.at or Location("")
+    yield Quad(node, FM.source, Literal(f"{at.source}:{at.line}:{at.column}"), LEDGER)
+    if value.note:
+        yield Quad(node, RDFS.comment, Literal(value.note), LEDGER)
+    if value.remark:
+        yield Quad(node, FM.remark, Literal(value.remark), LEDGER)
+
+
+def entries(quads: Quads, nodes: Sequence[NamedNode]) -> list[list[Quad]]:
+    return quads.match(None, [(node, None) for node in nodes], ONLY_LEDGER)
+
+
+def origin_of(entry: Sequence[Quad]) -> Origin:
+    """Read an entry. Without one, as for a triple that SPARQL added, the origin is empty."""
+    said = {quad.predicate: quad.object.value for quad in entry if isinstance(quad.object, Literal)}
+    if not (found := _PLACE.fullmatch(said.get(FM.source, ""))):
+        return Origin()
+    at = Location(found[1], int(found[2]), int(found[3])) if found[1] else None
+    return Origin(at=at, note=said.get(RDFS.comment, ""), remark=said.get(FM.remark, ""))
+
+
+def place_of(quads: Quads, triple: Triple, graph: Any) -> Location | None:
+    return origin_of(entries(quads, [ledger_node(triple, graph)])[0]).get("at")
+
+
+def described(quads: Quads, triple: Triple, graph: Any) -> str:
+    """Say, for a message, where a stored statement came from."""
+    at, scenario = place_of(quads, triple, graph), scenario_of(graph)
+    if at and at.line:
+        return str(at)
+    return "the ontology" if scenario is None else f"scenario {scenario}" if scenario else "the base findings"

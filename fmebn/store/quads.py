@@ -1,0 +1,110 @@
+"""The little that fact look-ups need from an RDF store, and a view that changes one without writing to it."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, Protocol
+
+import pyoxigraph
+from pyoxigraph import NamedNode, Quad
+
+from fmebn.errors import Location
+
+Pair = tuple[Any, Any]
+"""A subject and an object; None matches any."""
+Graphs = Mapping[Any, bool]
+"""Says of any graph name whether it applies."""
+
+
+class Change(NamedTuple):
+    """One edit: `removed` goes first, and then `added`."""
+
+    added: Collection[Quad] = ()
+    removed: Collection[Quad] = ()
+
+
+class Quads(Protocol):
+    """A store of quads. `at` names it in messages."""
+
+    at: Location
+
+    def match(
+        self, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None = None
+    ) -> list[list[Quad]]:
+        """Return the quads that match each pair: all of them, or at least `limit`."""
+
+    def version(self, predicate: NamedNode) -> Hashable:
+        """Return a token that changes whenever a quad with this predicate comes or goes."""
+
+    def graph(self, name: Any) -> list[Quad]: ...
+
+    def graph_names(self) -> list[Any]: ...
+
+    def apply(self, change: Change) -> None:
+        """Make a change whole, or not at all."""
+
+    def close(self) -> None: ...
+
+
+def matching(
+    store: pyoxigraph.Store,
+    predicate: NamedNode | None,
+    pairs: Sequence[Pair],
+    graphs: Graphs,
+    limit: int | None,
+) -> list[list[Quad]]:
+    """Implement `Quads.match`. Iterators are drained here, as pyoxigraph's must never cross threads."""
+    find = store.quads_for_pattern
+    if limit is None:
+        return [
+            [quad for quad in find(subject, predicate, term) if graphs[quad.graph_name]]
+            for subject, term in pairs
+        ]
+    return [
+        list(islice((quad for quad in find(s, predicate, o) if graphs[quad.graph_name]), limit))
+        for s, o in pairs
+    ]
+
+
+class Overlay:
+    """Implements `Quads` over another store, keeping its own changes in memory."""
+
+    def __init__(self, base: Quads, *, owns_base: bool = False) -> None:
+        self.base, self.at, self.owns_base = base, base.at, owns_base
+        self.added = pyoxigraph.Store()
+        self.removed: set[Quad] = set()
+        self._tokens: dict[NamedNode, object] = {}
+
+    def apply(self, change: Change) -> None:
+        for quad in change.removed:
+            self.added.remove(quad)
+        self.added.extend(change.added)
+        self.removed.update(*change)  # An added quad hides its twin in the base, so that none is seen twice.
+        self._tokens.update(dict.fromkeys({quad.predicate for quads in change for quad in quads}, object()))
+
+    def match(
+        self, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None = None
+    ) -> list[list[Quad]]:
+        if predicate is not None and predicate not in self._tokens:
+            return self.base.match(predicate, pairs, graphs, limit)
+        below = self.base.match(predicate, pairs, graphs, limit and limit + len(self.removed))
+        above = matching(self.added, predicate, pairs, graphs, limit)
+        return [self._visible(old) + new for old, new in zip(below, above, strict=True)]
+
+    def version(self, predicate: NamedNode) -> Hashable:
+        below = self.base.version(predicate)
+        return (below, self._tokens[predicate]) if predicate in self._tokens else below
+
+    def graph(self, name: Any) -> list[Quad]:
+        return self._visible(self.base.graph(name)) + list(
+            self.added.quads_for_pattern(None, None, None, name)
+        )
+
+    def graph_names(self) -> list[Any]:
+        return list({*self.base.graph_names(), *self.added.named_graphs()})
+
+    def close(self) -> None:
+        if self.owns_base:
+            self.base.close()
+
+    def _visible(self, quads: list[Quad]) -> list[Quad]:
+        return [quad for quad in quads if quad not in self.removed]
