@@ -37,9 +37,7 @@ def prowl_cases(*files):
 
 def prepared(case, kb=None):
     """Load one of `prowl_cases`, or apply its entities and findings to `kb`."""
-    kb = kb or fmebn.load(
-        *(SHARED / "prowl" / case[key] for key in ("model", "findings_file") if key in case)
-    )
+    kb = kb or fmebn.load(*(SHARED / "prowl" / case[key] for key in ("model", "findings_file") if key in case))
     for kind, entities in case.get("order", {}).items():
         kb.set_order(kind, entities)
     for kind, entities in case.get("entities", {}).items():

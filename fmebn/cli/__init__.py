@@ -6,29 +6,24 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pkgutil import iter_modules
 
 import fmebn
 from fmebn.cli.terminal import showing_progress, tell
 from fmebn.errors import FmebnError
 
-COMMANDS = (
-    "demo",
-    "query",
-    "check",
-    "convert",
-)
-"""Modules of `fmebn.cli.commands`. Each has a docstring that ends in examples, `configure(parser)` and `run(options)`."""
+FIRST = ("demo", "query", "explain", "check", "convert", "load", "sparql", "serve", "score")
+"""The order of the help. Every module of `fmebn.cli.commands` is a command, with `configure` and `run`."""
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="fmebn",
-        description="Reason with fuzzy Multi-Entity Bayesian Networks.",
-        epilog="Start with: fmebn demo",
+        prog="fmebn", description="Reason with fuzzy Multi-Entity Bayesian Networks.", epilog="Start with: fmebn demo"
     )
     parser.add_argument("--version", action="version", version=f"fmebn {fmebn.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    names = [each.name for each in iter_modules(import_module("fmebn.cli.commands").__path__)]
+    for name in sorted(names, key=(*FIRST, *names).index):
         module = import_module(f"fmebn.cli.commands.{name}")
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(

@@ -62,9 +62,7 @@ def _members(text: str) -> tuple[str, list[str]]:
     import csv
 
     kind, equals, listed = text.partition("=")
-    entities = [
-        name.strip() for row in csv.reader(listed.splitlines(), skipinitialspace=True) for name in row
-    ]
+    entities = [name.strip() for row in csv.reader(listed.splitlines(), skipinitialspace=True) for name in row]
     if not (equals and kind.strip() and entities and all(entities)):
         raise argparse.ArgumentTypeError(f"expected TYPE=a,b, found {text!r}")
     return kind.strip(), entities

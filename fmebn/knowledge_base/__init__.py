@@ -2,15 +2,19 @@
 
 from fmebn.errors import Location, StoreError
 from fmebn.files import PathLike
+from fmebn.knowledge_base.analysing import Analysing
 from fmebn.knowledge_base.checking import Checking
 from fmebn.knowledge_base.editing import Editing
 from fmebn.knowledge_base.exchange import Exchange
+from fmebn.knowledge_base.learning import Learning
 from fmebn.knowledge_base.querying import Querying
+from fmebn.knowledge_base.scoring import Scoring
+from fmebn.knowledge_base.sparql import Sparql
 from fmebn.store.embedded import EmbeddedStore, is_store
 from fmebn.store.quads import Overlay
 
 
-class KnowledgeBase(Checking, Exchange, Querying, Editing):
+class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Exchange, Querying, Editing):
     """A theory with its entities, facts and findings. Get one from `fmebn.load` or `fmebn.open`.
 
     An edit that fails changes nothing. Threads may share a knowledge base; their calls take turns.

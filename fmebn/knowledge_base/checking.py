@@ -1,7 +1,7 @@
 """Checking everything in a knowledge base."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from fmebn.errors import FmebnError, Problem
 from fmebn.knowledge_base.querying import Querying
@@ -33,9 +33,7 @@ class Report(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return not any(problem.fatal for problem in self.problems) and all(
-            each.holds for each in self.outcomes
-        )
+        return not any(problem.fatal for problem in self.problems) and all(each.holds for each in self.outcomes)
 
 
 class Checking(Querying):
@@ -46,15 +44,11 @@ class Checking(Querying):
         """
         with self._lock:
             scenarios = [
-                each
-                for each in stored_scenarios(self.quads, self.model.terms)
-                if self._selection.applies(each.name)
+                each for each in stored_scenarios(self.quads, self.model.terms) if self._selection.applies(each.name)
             ]
             problems, outcomes = list(self.warnings), []
-            views: dict[tuple[str, ...], Self] = {}
-            for scenario, company in zip(
-                scenarios or [Scenario(BASE)], _companies(scenarios) or [()], strict=True
-            ):
+            views: dict[tuple[str, ...], Checking] = {}
+            for scenario, company in zip(scenarios or [Scenario(BASE)], _companies(scenarios) or [()], strict=True):
                 if company not in views:
                     views[company] = self.within(company)
                     problems += views[company]._impossibilities()
@@ -62,11 +56,7 @@ class Checking(Querying):
                 for number, expectation in enumerate(expectations):
                     report("Trying expectations", number, len(expectations))
                     try:
-                        found = (
-                            views[company]
-                            .query(expectation.event.atom)
-                            .probability(expectation.event.evidence)
-                        )
+                        found = views[company].query(expectation.event.atom).probability(expectation.event.evidence)
                         outcomes.append(Outcome(expectation, found))
                     except FmebnError as error:
                         problems += error.located(expectation.at)

@@ -69,6 +69,10 @@ class Core:
         return self.model.theory
 
     @property
+    def _loaded_theory(self) -> Theory | None:
+        return self._content.model.theory if self._content.model else None
+
+    @property
     def facts(self) -> StoredFacts:
         """The store as the grounder reads it."""
         if (

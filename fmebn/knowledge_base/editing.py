@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
-from fmebn.errors import ModelError, QueryError, unknown
+from fmebn.errors import ModelError, Problem, QueryError, unknown
 from fmebn.files import PathLike
 from fmebn.knowledge_base.core import Core, Model
 from fmebn.ontology.checks import check_statements
@@ -19,20 +19,17 @@ class Editing(Core):
     def load(self, *sources: PathLike) -> None:
         """Add files. A theory takes the place of the stored version of it; loading a file twice changes nothing."""
         with self._lock:
-            model = self._content.model
-            self.add_document(read_documents(sources, model and model.theory, self._every_entity()))
+            self.add_document(read_documents(sources, self._loaded_theory, self._every_entity()))
 
     def load_text(self, text: str, source: str = "text") -> None:
         """Add `.mebn` text. `source` names it in messages."""
         with self._lock:
-            model = self._content.model
-            self.add_document(read_mebn(text, source, model and model.theory))
+            self.add_document(read_mebn(text, source, self._loaded_theory))
 
     def add_document(self, document: Document) -> None:
         """Add a document that has passed `fmebn.ontology.sources.checked`."""
         with self._lock:
-            model = self._content.model
-            self.quads.apply(document_change(self.quads, document, model and model.theory))
+            self.quads.apply(document_change(self.quads, document, self._loaded_theory))
             if document.theory:
                 self._content.model = Model(document.theory)
             self.warnings += document.warnings
@@ -57,11 +54,7 @@ class Editing(Core):
         """Give entities a type, to a degree. Those new to an ordered type go at its end."""
         with self._lock:
             names = self._names(entities)
-            if (
-                type_name in self.theory.type_named
-                and self.theory.type_named[type_name].ordered
-                and degree == 1
-            ):
+            if type_name in self.theory.type_named and self.theory.type_named[type_name].ordered and degree == 1:
                 self.set_order(type_name, dict.fromkeys([*self.facts.order(type_name), *names]))
             else:
                 self._state([Member(type_name, name, float(degree)) for name in names], None)
@@ -84,13 +77,12 @@ class Editing(Core):
 
     def _names(self, entities: Iterable[str | int]) -> list[str]:
         return [
-            self.theory.names.canonical(str(each))
-            for each in ([entities] if isinstance(entities, str) else entities)
+            self.theory.names.canonical(str(each)) for each in ([entities] if isinstance(entities, str) else entities)
         ]
 
     def _parsed(self, findings: Sequence[str | Statement]) -> list[Statement]:
         statements: list[Statement] = []
-        problems = []
+        problems: list[Problem] = []
         for each in findings:
             try:
                 statements += [each] if isinstance(each, Statement) else parse_statements(each, self.theory)
@@ -103,8 +95,6 @@ class Editing(Core):
     def _state(self, statements: Sequence[Statement], scenario: str | None) -> None:
         if problems := check_statements(self.theory, statements):
             raise ModelError(problems)
-        edit = Edit(
-            self.model.terms, self.quads, self._selection if scenario is None else Selection([scenario])
-        )
+        edit = Edit(self.model.terms, self.quads, self._selection if scenario is None else Selection([scenario]))
         edit.add([Scenario(scenario or BASE, tuple(statements))])
         self.quads.apply(edit.change())

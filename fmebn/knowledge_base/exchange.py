@@ -14,9 +14,7 @@ class Exchange(Core):
         """Return the theory, the scenarios that apply and the user's own triples, as frozen values."""
         with self._lock:
             whole = stored_document(self.quads)
-        return whole._replace(
-            scenarios=tuple(each for each in whole.scenarios if self._selection.applies(each.name))
-        )
+        return whole._replace(scenarios=tuple(each for each in whole.scenarios if self._selection.applies(each.name)))
 
     def save(self, path: PathLike) -> list[Path]:
         """Write everything in the format that the extension names, and return the files written."""

@@ -30,9 +30,7 @@ class Querying(Core):
         """
         flat = [each for given in atoms for each in ([given] if isinstance(given, str | Atom) else given)]
         answers = Answers(self.ground(*flat))
-        return (
-            next(iter(answers.values())) if len(atoms) == 1 and isinstance(atoms[0], str | Atom) else answers
-        )
+        return next(iter(answers.values())) if len(atoms) == 1 and isinstance(atoms[0], str | Atom) else answers
 
     def ground(self, *atoms: str | Atom) -> SSFBN:
         """Return the smallest network that answers these atoms, without propagating it."""
@@ -83,11 +81,7 @@ class Querying(Core):
         """
         grounder = self.model.grounder
         watched = [*self._assumed, *grounder.plain_atoms]
-        if unreached := [
-            atom for atom in watched if network.numbers.get(atom, len(network)) >= len(network.families)
-        ]:
-            with suppress(
-                TooLarge, ModelError
-            ):  # Trouble in a part that the query does not need is for `check`.
+        if unreached := [atom for atom in watched if network.numbers.get(atom, len(network)) >= len(network.families)]:
+            with suppress(TooLarge, ModelError):  # Trouble in a part that the query does not need is for `check`.
                 if doubtful := grounder.doubtful(self.facts, unreached):
                     grounder.ground(self.facts, (), doubtful).marginals(())

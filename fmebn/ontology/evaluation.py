@@ -90,7 +90,7 @@ class Evaluation:
     """Evaluates the parts of one resident.
 
     `given` holds what the entities and bindings decide: the degree of each `Holds` and `Same`, the entity of each
-    `Refers`, the value of each `Aggregate`, and the highest rank that the causes of each `NoisyMax` drew.
+    `Refers`, the value of each `Aggregate`, and for each `NoisyMax` the distribution of its causes' highest rank.
     """
 
     domain: Domain
@@ -107,9 +107,7 @@ class Evaluation:
                 return np.array([*domain.fuzzy_set(description), 0.0])[state]
             case Refers(parent):
                 domain, state = self.inputs[parent]
-                return np.array([*(each == self.given[expression] for each in domain.states), False], float)[
-                    state
-                ]
+                return np.array([*(each == self.given[expression] for each in domain.states), False], float)[state]
             case Holds() | Same() | Aggregate():
                 return self.given[expression]
             case Earlier(state) if earlier:
@@ -171,9 +169,7 @@ class Evaluation:
                 return self._noisy_max(distribution)
             case Unusable(reason):
                 return self._fault(where, f"cannot be used: {reason}", distribution.at)
-        return self._fault(
-            where, "may meet no binding of its context, and has no 'default' and no 'else'", None
-        )
+        return self._fault(where, "may meet no binding of its context, and has no 'default' and no 'else'", None)
 
     def firing(self, rule: Rule) -> Any:
         """Return how strongly a rule fires."""
@@ -199,9 +195,7 @@ class Evaluation:
         total = conclusion.sum(axis=-1, keepdims=True)
         if not total.all():
             for number, (rule, strength) in enumerate(zip(rules, strengths, strict=True), 1):
-                message = (
-                    f"has a rule (number {number}) that supports only states to which its row gives no chance"
-                )
+                message = f"has a rule (number {number}) that supports only states to which its row gives no chance"
                 self._fault(where & (total[..., 0] == 0) & (strength > 0), message, rule.at)
         result: Floats = (1 - height) * rows + height * np.where(
             total > 0, conclusion / np.where(total > 0, total, 1), rows
@@ -232,9 +226,7 @@ class Evaluation:
         )
         for number, row in enumerate(table.rows):
             pairs = zip(row.when, inputs, strict=True)
-            owners[
-                tuple(slice(None) if s == ANY_STATE else each.domain.number_of(s) for s, each in pairs)
-            ] = number
+            owners[tuple(slice(None) if s == ANY_STATE else each.domain.number_of(s) for s, each in pairs)] = number
         numbers = np.zeros((len(table.rows) + 1, len(self.domain.states)))
         if table.rows:
             given = np.array([row.probabilities for row in table.rows])
@@ -257,7 +249,5 @@ class Evaluation:
     def _noisy_max(self, distribution: NoisyMax) -> Floats:
         leak = self.ranked(distribution.leak)
         by_rank = np.triu(np.tile(leak, (len(leak), 1)), 1) + np.diag(leak.cumsum())
-        result: Floats = by_rank[:, np.argsort(rising_order(self.domain.states))][
-            np.asarray(self.given[distribution], int)
-        ]
+        result: Floats = self.given[distribution] @ by_rank[:, np.argsort(rising_order(self.domain.states))]
         return result

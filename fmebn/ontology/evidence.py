@@ -179,10 +179,7 @@ class Domain(NamedTuple):
                 raise ModelError(f"no reading on the scale {scale.name} is {adverb} {self.states[number]}")
             return list(scale.memberships(readings).mean(axis=0).tolist())
         others = [n for n in range(count) if n != number and (abs(n - number) == 1 or not self.ordered)]
-        return [
-            degree if n == number else (1 - degree) / len(others) if n in others else 0.0
-            for n in range(count)
-        ]
+        return [degree if n == number else (1 - degree) / len(others) if n in others else 0.0 for n in range(count)]
 
 
 def crisp_state(weights: Sequence[float]) -> int | None:

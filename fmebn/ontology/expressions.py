@@ -212,9 +212,7 @@ def any_of(formulas: Iterable[Expression]) -> Expression:
     return _joined(Or, formulas, Truth(False), Truth(True))
 
 
-def _joined(
-    kind: type[And | Or], formulas: Iterable[Expression], neutral: Truth, decisive: Truth
-) -> Expression:
+def _joined(kind: type[And | Or], formulas: Iterable[Expression], neutral: Truth, decisive: Truth) -> Expression:
     kept = tuple(formula for formula in formulas if formula != neutral)
     if decisive in kept:
         return decisive

@@ -28,11 +28,7 @@ def written(name: str) -> str:
 
 def escaped(name: str) -> str:
     """Return a name as it stands inside an IRI: accents stay, and punctuation is percent-encoded."""
-    return (
-        name
-        if name.isalnum() and name.isascii()
-        else _UNSAFE.sub(lambda found: quote(found[0], safe=""), name)
-    )
+    return name if name.isalnum() and name.isascii() else _UNSAFE.sub(lambda found: quote(found[0], safe=""), name)
 
 
 class Atom(NamedTuple):
@@ -73,9 +69,7 @@ class Names:
         for prefix, base in self._bases:
             if iri.startswith(base):
                 local = iri[len(base) :]
-                if (local.isalnum() and local.isascii()) or (
-                    local and self.iri(prefix + unquote(local)) == iri
-                ):
+                if (local.isalnum() and local.isascii()) or (local and self.iri(prefix + unquote(local)) == iri):
                     return prefix + unquote(local)
         return f"<{iri}>"
 

@@ -27,14 +27,10 @@ def write_document(document: Document, path: PathLike) -> list[Path]:
         raise ModelError("there is no theory to write", Location(str(path)))
     prefixes = {"": theory.namespace, **theory.names.prefixes}
     if kind in SYNTAXES:
-        write_atomically(
-            target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes)
-        )
+        write_atomically(target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes))
         return [target]
     if kind != ".mebn":
-        raise ModelError(
-            f"cannot tell the format; end the name in .mebn, {', '.join(SYNTAXES)}", Location(str(path))
-        )
+        raise ModelError(f"cannot tell the format; end the name in .mebn, {', '.join(SYNTAXES)}", Location(str(path)))
     written = [target]
     if not _imports_suffice(theory, document, target.parent):
         imports = [replace(each, path="") for each in theory.imports if each.prefix]

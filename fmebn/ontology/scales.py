@@ -47,16 +47,10 @@ class Term(Value):
         if not all(map(math.isfinite, given)) or not 0 < self.mass < math.inf:
             return f"the numbers of {self.name} must be finite, and its mass positive"
         if self.shape == "gaussian":
-            return (
-                None
-                if len(given) == 2 and given[1] > 0
-                else "a gaussian takes a mean and a positive deviation"
-            )
+            return None if len(given) == 2 and given[1] > 0 else "a gaussian takes a mean and a positive deviation"
         if self.shape == "points":
             if len(given) < 4 or len(given) % 2 or min(given[1::2]) < 0 or not 0 < max(given[1::2]) <= 1:
-                return (
-                    "points takes two or more (reading, degree) pairs, with degrees in 0..1 and not all zero"
-                )
+                return "points takes two or more (reading, degree) pairs, with degrees in 0..1 and not all zero"
         elif len(given) != len(HEIGHTS[self.shape]):
             return f"{self.shape} takes {len(HEIGHTS[self.shape])} numbers, not {len(given)}"
         if any(left > right for left, right in pairwise(self.corners[0])):
@@ -69,11 +63,7 @@ class Term(Value):
         given = np.array(self.parameters, np.float64)
         if self.shape == "gaussian":
             return given[:1], np.ones(1)
-        return (
-            (given[::2], given[1::2])
-            if self.shape == "points"
-            else (given, np.array(HEIGHTS[self.shape], float))
-        )
+        return (given[::2], given[1::2]) if self.shape == "points" else (given, np.array(HEIGHTS[self.shape], float))
 
     @cached_property
     def _has_cliff(self) -> bool:
@@ -128,9 +118,7 @@ class Scale(Value):
 
     def __post_init__(self) -> None:
         if not (self.low < self.high and math.isfinite(self.high - self.low)):
-            raise ModelError(
-                f"the range of {self.name} must run from a lower to a higher finite number", self.at
-            )
+            raise ModelError(f"the range of {self.name} must run from a lower to a higher finite number", self.at)
         if not self.terms:
             raise ModelError(f"scale {self.name} has no terms", self.at)
 
@@ -148,9 +136,7 @@ class Scale(Value):
         value = self.converted(reading, unit)
         if not math.isfinite(value) or not (self.clamp or self.low <= value <= self.high):
             span = f"{self.low:g}..{self.high:g} {self.unit}".strip()
-            raise ModelError(
-                f"the reading {f'{reading:g} {unit}'.strip()} is off the scale {self.name} ({span})"
-            )
+            raise ModelError(f"the reading {f'{reading:g} {unit}'.strip()} is off the scale {self.name} ({span})")
         degrees = self.memberships(min(max(value, self.low), self.high)).tolist()
         if not any(degrees):
             raise ModelError(f"the reading {reading:g} fits no term of the scale {self.name}")
@@ -176,7 +162,7 @@ class Scale(Value):
         if any(term.shape == "gaussian" for term in self.terms):
             return None
         grid = self._grid()
-        covered = self.memberships(grid).any(axis=-1)
+        covered = self.memberships(grid).sum(axis=-1) > 0
         inside = np.logical_or.accumulate(covered) & np.logical_or.accumulate(covered[::-1])[::-1]
         gaps = grid[inside & ~covered]
         return float(gaps[len(gaps) // 2]) if len(gaps) else None
@@ -195,10 +181,7 @@ class Scale(Value):
 
         # The union is linear between the corners, the cuts and the places where two clipped terms cross.
         cut_at = [
-            x
-            for term, cut in zip(self.terms, cuts, strict=True)
-            if cut > 0
-            for x in term.readings_at(min(cut, 1))
+            x for term, cut in zip(self.terms, cuts, strict=True) if cut > 0 for x in term.readings_at(min(cut, 1))
         ]
         grid = self._grid(cut_at)
         degrees = clipped(grid)

@@ -23,9 +23,7 @@ from fmebn.progress import report
 EXTENSIONS = (".mebn", ".plm", ".ubf", *SYNTAXES)
 
 
-def read_documents(
-    paths: Iterable[PathLike], theory: Theory | None = None, entities: Iterable[str] = ()
-) -> Document:
+def read_documents(paths: Iterable[PathLike], theory: Theory | None = None, entities: Iterable[str] = ()) -> Document:
     """Read files in any order, or raise a `ModelError` with the problems of all of them.
 
     Files that hold no theory speak of the one among the others, or else of `theory`. `entities` are those already
@@ -40,9 +38,7 @@ def read_documents(
     documents = [source.read(None, ()) for source in homes]
     theory = documents[0].theory if documents else theory
     problems: list[Problem] = []
-    for source in sorted(
-        (each for each in sources if each not in homes), key=lambda each: each.kind == ".plm"
-    ):
+    for source in sorted((each for each in sources if each not in homes), key=lambda each: each.kind == ".plm"):
         try:
             documents.append(source.read(theory, _entities(documents, entities)))
         except ModelError as error:
@@ -52,9 +48,7 @@ def read_documents(
     return merged(documents)
 
 
-def read_mebn(
-    text: str, source: str = "text", theory: Theory | None = None, folder: PathLike = "."
-) -> Document:
+def read_mebn(text: str, source: str = "text", theory: Theory | None = None, folder: PathLike = ".") -> Document:
     """Parse `.mebn` text together with the ontologies that it imports, which are looked for in `folder`."""
     triples: list[Triple] = []
     missing: list[Import] = []
@@ -106,8 +100,7 @@ class _Source:
         self.path, self.kind = path, extension(path)
         if self.kind not in EXTENSIONS and path.exists():
             raise ModelError(
-                f"cannot tell the format; expected a name that ends in {', '.join(EXTENSIONS)}",
-                Location(str(path)),
+                f"cannot tell the format; expected a name that ends in {', '.join(EXTENSIONS)}", Location(str(path))
             )
         self.text = "" if self.kind in SYNTAXES else read_text(path)
         self.triples = read_triples(path).triples if self.kind in SYNTAXES else []
@@ -125,7 +118,7 @@ class _Source:
         if self.is_prowl:
             return checked(read_prowl(self.triples, self.path))
         if self.kind != ".plm":
-            return checked(Decoder(self.triples, source, theory and theory.names).document(), theory)
+            return checked(Decoder(self.triples, source, theory.names if theory else None).document(), theory)
         if theory is None:
             raise ModelError("there is no theory here; load one with this file", Location(source))
         return checked(read_plm(self.text, source, theory, entities), theory)
@@ -153,9 +146,7 @@ def _namespace(found: RdfFile, each: Import) -> str:
     for subject, _, term in found.triples:
         if term == OWL.Ontology and isinstance(subject, NamedNode):
             return subject.value if subject.value.endswith(("#", "/")) else f"{subject.value}#"
-    raise ModelError(
-        f"{each.path} does not say what its namespace is; add it: as {each.prefix} <...>", each.at
-    )
+    raise ModelError(f"{each.path} does not say what its namespace is; add it: as {each.prefix} <...>", each.at)
 
 
 def _missing(each: Import, document: Document) -> Problem:
@@ -175,12 +166,8 @@ def _missing(each: Import, document: Document) -> Problem:
             | {v.name: v.link for v in theory.relations}
             | {v.name: v.link for v in theory.variables.values()}
         )
-        needed |= any(
-            link.startswith(f"{each.prefix}:") and name not in stated for name, link in links.items()
-        )
+        needed |= any(link.startswith(f"{each.prefix}:") and name not in stated for name, link in links.items())
     cause = "is not a local file, and nothing is fetched" if "://" in each.path else "was not found"
     return Problem(
-        f"the import {each.path} {cause}" + ("" if needed else "; only what this file states is used"),
-        each.at,
-        needed,
+        f"the import {each.path} {cause}" + ("" if needed else "; only what this file states is used"), each.at, needed
     )

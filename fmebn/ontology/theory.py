@@ -66,11 +66,15 @@ class EntityType(Value):
 
 @dataclass(frozen=True)
 class Relation(Value):
-    """A kind of fact about entities of the given types, perhaps `link`ed to an OWL property."""
+    """A kind of fact about entities of the given types, perhaps `link`ed to an OWL property.
+
+    With a `query`, its facts are the solutions of that SPARQL SELECT: one column for each argument.
+    """
 
     name: Name
     types: tuple[Name, ...]
     link: Name = ""
+    query: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """The base of every part of a model."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
 from fmebn.errors import Location
@@ -23,7 +22,7 @@ class Value:
 
     def parts(self) -> Iterator["Value"]:
         """Yield the values directly inside this one."""
-        for name in _field_names(type(self)):
+        for name in _field_names(self):
             content = getattr(self, name)
             if isinstance(content, Value):
                 yield content
@@ -46,7 +45,7 @@ class Value:
     def rewrite(self: V, change: Callable[["Value"], "Value"]) -> V:
         """Return a copy with `change` applied to every value in it, innermost first."""
         changed: dict[str, Any] = {}
-        for name in _field_names(type(self)):
+        for name in _field_names(self):
             content = getattr(self, name)
             if isinstance(content, Value):
                 changed[name] = content.rewrite(change)
@@ -56,6 +55,6 @@ class Value:
         return result  # type: ignore[no-any-return]
 
 
-@cache
-def _field_names(kind: type[Value]) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(kind) if each.compare)
+def _field_names(value: Value) -> tuple[str, ...]:
+    """Return the fields that are not inherited from `Value`, which are the positional ones."""
+    return value.__match_args__

@@ -28,8 +28,7 @@ def arrange(sizes: Sequence[Point], arcs: Sequence[Arc]) -> Arrangement:
     graph.add_nodes_from(range(len(sizes)))
     graph.add_edges_from(arc for arc in arcs if arc[0] != arc[1])
     parts = [
-        _connected(sorted(nodes), sorted(graph.edges(nodes)), sizes)
-        for nodes in nx.weakly_connected_components(graph)
+        _connected(sorted(nodes), sorted(graph.edges(nodes)), sizes) for nodes in nx.weakly_connected_components(graph)
     ]
     parts.sort(key=lambda part: -len(part.centres))
     shelf = max([900.0, *(part.width for part in parts)])
@@ -72,9 +71,7 @@ def _connected(nodes: list[int], arcs: list[Arc], sizes: Sequence[Point]) -> Arr
     left = min(x - size[node][0] / 2 for node, (x, _) in places.items())
     right = max(x + size[node][0] / 2 for node, (x, _) in places.items())
 
-    onward = {
-        start: end for start, end in segments or () if start >= count
-    }  # Vertices past `count` are bends.
+    onward = {start: end for start, end in segments or () if start >= count}  # Vertices past `count` are bends.
     bends = {}
     for start, end in segments or ():
         if start < count <= end:

@@ -47,10 +47,7 @@ def draw(cards: Sequence[Card], arcs: Sequence[Arc]) -> str:
         centre = [place for place, card in enumerate(cards) if card.target] or [arcs[0][0] if arcs else 0]
         kept = {old: new for new, old in enumerate(neighbourhood(centre, arcs))}
         caption = f"{len(kept)} of {len(cards):,} nodes are shown"
-        cards, arcs = (
-            [cards[old] for old in kept],
-            [(kept[a], kept[b]) for a, b in arcs if a in kept and b in kept],
-        )
+        cards, arcs = ([cards[old] for old in kept], [(kept[a], kept[b]) for a, b in arcs if a in kept and b in kept])
     sizes = [_size(card) for card in cards]
     centres, bends, width, height = arrange(sizes, arcs)
     shapes = []
@@ -60,9 +57,7 @@ def draw(cards: Sequence[Card], arcs: Sequence[Arc]) -> str:
         # Arcs land spread along the child's top edge, towards where they come from, so that their heads part.
         reach = sizes[child][0] * 0.4
         landing = x1 + max(-reach, min(reach, ((through[-1][0] if through else x0) - x1) * 0.15))
-        shapes.append(
-            _arc([(x0, y0 + sizes[parent][1] / 2), *through, (landing, y1 - sizes[child][1] / 2 - 7)])
-        )
+        shapes.append(_arc([(x0, y0 + sizes[parent][1] / 2), *through, (landing, y1 - sizes[child][1] / 2 - 7)]))
     shapes += [_card(card, centres[place], sizes[place]) for place, card in enumerate(cards)]
     if caption:
         shapes.append(_text(0, height + ROW + 4, caption))
@@ -78,16 +73,12 @@ def draw(cards: Sequence[Card], arcs: Sequence[Arc]) -> str:
 
 
 def _width(text: str) -> float:
-    return sum(
-        12 if east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.6 for each in printable(text)
-    )
+    return sum(12 if east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.6 for each in printable(text))
 
 
 def _size(card: Card) -> Point:
     rows = max((_width(state) + BAR + FIGURE + PAD for state in card.belief), default=0)
-    return max(_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (
-        ROW * len(card.belief) + PAD if card.belief else 0
-    )
+    return max(_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (ROW * len(card.belief) + PAD if card.belief else 0)
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:
@@ -108,9 +99,7 @@ def _arc(points: list[Point]) -> str:
 
 def _card(card: Card, centre: Point, size: Point) -> str:
     width, height = size
-    edge, fill = (
-        (BLUE, "#eaf1fb") if card.target else (AMBER, "#fdf5e6") if card.observed else (LINE, "#f7f8fa")
-    )
+    edge, fill = (BLUE, "#eaf1fb") if card.target else (AMBER, "#fdf5e6") if card.observed else (LINE, "#f7f8fa")
     shapes = [
         f'<rect width="{width:.1f}" height="{height}" rx="5" fill="{fill}" stroke="{edge}" '
         f'stroke-width="{2 if card.target else 1}"/>',

@@ -47,10 +47,7 @@ class Answer(Belief):
         """The defuzzified value, in the unit of the variable's scale: the expected centroid of its term."""
         if (scale := self.network.domains[self.atom.variable].scale) is None:
             raise QueryError(f"{self.atom.variable} has no scale, so it has no defuzzified value")
-        return sum(
-            centroid * probability
-            for centroid, probability in zip(scale.centroids, self.values(), strict=True)
-        )
+        return sum(centroid * probability for centroid, probability in zip(scale.centroids, self.values(), strict=True))
 
 
 class Answers(Mapping[str, Answer]):
@@ -96,9 +93,7 @@ def event_probability(network: SSFBN, events: Sequence[Finding], tnorm: str) -> 
         raise QueryError(unknown("t-norm", tnorm, TNORMS))
     atoms = list(dict.fromkeys(event.atom for event in events))
     network.marginals(atoms[:1])  # Refuses impossible findings.
-    posterior = joint(
-        network.layout, network.evidence, [network.numbers[atom] for atom in atoms], network.name_of
-    )
+    posterior = joint(network.layout, network.evidence, [network.numbers[atom] for atom in atoms], network.name_of)
     axes = np.indices(posterior.shape, sparse=True)
     degrees = (
         np.array(network.domains[each.variable].fuzzy_set(each.evidence))[axes[atoms.index(each.atom)]]

@@ -53,9 +53,7 @@ class _Matching(Evaluation):
         if not isinstance(expression, Is | Refers):
             return super().value(expression, earlier)
         domain, memberships = self.inputs[expression.parent]
-        crisp = Evaluation(
-            self.domain, {expression.parent: Input(domain, np.arange(len(domain.states)))}, self.given
-        )
+        crisp = Evaluation(self.domain, {expression.parent: Input(domain, np.arange(len(domain.states)))}, self.given)
         return float(TNORMS[self.domain.tnorm].both(np.array(memberships), crisp.value(expression)).max())
 
 
@@ -76,16 +74,12 @@ def conclude(grounder: Grounder, facts: Facts, atom: Atom) -> Conclusion:
 
     def observed(label: str, slot: int) -> Input:
         own = situation.domain(template.resident.inputs[label].variable)
-        evidence = (
-            situation.findings(own.variable, [family.parents[slot].arguments])[0] if slot >= 0 else None
-        )
+        evidence = situation.findings(own.variable, [family.parents[slot].arguments])[0] if slot >= 0 else None
         return Input(own, [0.0] * len(own.states) if evidence is None else own.memberships(evidence))
 
     def degree(member: Member) -> float:
         if not isinstance(member.degree, float):
-            raise QueryError(
-                f"the context of {atom} is uncertain; max-min inference needs crisp findings on it"
-            )
+            raise QueryError(f"the context of {atom} is uncertain; max-min inference needs crisp findings on it")
         return member.degree
 
     holds = max(map(degree, shape.members), default=1.0)
@@ -93,26 +87,19 @@ def conclude(grounder: Grounder, facts: Facts, atom: Atom) -> Conclusion:
     given: dict[Any, Any] = dict(zip(template.constants, shape.constants, strict=True))
     for aggregate in (each for rule in rules for each in rule.find(Aggregate)):
         if aggregate.kind not in ("any", "all"):
-            raise ModelError(
-                f"max-min inference cannot {aggregate.kind}; a rule of {atom.variable} does", aggregate.at
-            )
+            raise ModelError(f"max-min inference cannot {aggregate.kind}; a rule of {atom.variable} does", aggregate.at)
         values = []
         for member in (each for each in shape.members if each.crowd >= 0):
             crowd = template.crowds[member.crowd]
             if any(template.tallies[feed.tally].owner == aggregate for feed in crowd.feeds):
-                inputs = {
-                    p.label: observed(p.label, slot)
-                    for p, slot in zip(crowd.parents, member.slots, strict=True)
-                }
-                match = _Matching(
-                    domain, inputs, dict(zip(crowd.constants, member.constants, strict=True))
-                ).value(aggregate.operand)
+                inputs = {p.label: observed(p.label, slot) for p, slot in zip(crowd.parents, member.slots, strict=True)}
+                match = _Matching(domain, inputs, dict(zip(crowd.constants, member.constants, strict=True))).value(
+                    aggregate.operand
+                )
                 values.append(
                     both(degree(member), match) if aggregate.kind == "any" else max(1 - degree(member), match)
                 )
         given[aggregate] = max(values) if aggregate.kind == "any" else min(values)
     matching = _Matching(domain, {label: observed(label, slot) for label, slot in shape.slots}, given)
-    support = matching.support(
-        rules, [rule.weight * min(holds, matching.value(rule.antecedent)) for rule in rules]
-    )
+    support = matching.support(rules, [rule.weight * min(holds, matching.value(rule.antecedent)) for rule in rules])
     return Conclusion(domain, dict(zip(domain.states, support.tolist(), strict=True)))

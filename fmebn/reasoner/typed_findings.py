@@ -40,6 +40,4 @@ def network_findings(network: Network, texts: Sequence[str]) -> dict[str, str | 
 
 def _signatures(network: Network) -> Theory:
     residents = tuple(Resident(node.name, (), node.states) for node in network.nodes)
-    return Theory(
-        network.name, default_namespace(network.name), fragments=(Fragment(network.name, (), (), residents),)
-    )
+    return Theory(network.name, default_namespace(network.name), fragments=(Fragment(network.name, (), (), residents),))

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
 
-from fmebn.errors import Location, ModelError
+from fmebn.errors import ModelError
 from fmebn.ontology.checks import check_statements
 from fmebn.ontology.rdf.decoding import Decoder
 from fmebn.ontology.rdf.encoding import placement_triples, theory_triples
@@ -17,17 +17,8 @@ from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.theory import Theory
 from fmebn.store.edits import Edit, mentions
 from fmebn.store.facts import StoredFacts
-from fmebn.store.layout import (
-    THEORY,
-    TRUE,
-    Selection,
-    Terms,
-    ledger_node,
-    order_node,
-    scenario_graph,
-    scenario_of,
-)
-from fmebn.store.ledger import ONLY_LEDGER, entries, origin_of
+from fmebn.store.layout import THEORY, TRUE, Selection, Terms, ledger_node, order_node, scenario_graph, scenario_of
+from fmebn.store.ledger import ONLY_LEDGER, entries, origin_of, reading_order
 from fmebn.store.quads import Change, Quads
 
 
@@ -49,9 +40,7 @@ def document_change(store: Quads, document: Document, current: Theory | None) ->
         placements = {(each.fragment, each.node): each for each in (*stored, *document.placements)}
         triples = (*theory_triples(theory), *placement_triples(tuple(placements.values()), theory.names))
         edit.removed.update(store.graph(THEORY))
-        edit.added.update(
-            dict.fromkeys(Quad(subject, predicate, term, THEORY) for subject, predicate, term in triples)
-        )
+        edit.added.update(dict.fromkeys(Quad(subject, predicate, term, THEORY) for subject, predicate, term in triples))
     if current and theory != current:
         _require_fit(store, theory, current)
     edit.add(document.scenarios)
@@ -66,8 +55,7 @@ def _require_fit(store: Quads, theory: Theory, current: Theory) -> None:
     ]
     if problems := check_statements(theory, statements):
         raise ModelError(
-            p._replace(message=f"the new theory does not fit this stored statement: {p.message}")
-            for p in problems
+            p._replace(message=f"the new theory does not fit this stored statement: {p.message}") for p in problems
         )
 
 
@@ -85,38 +73,24 @@ def scenario_names(store: Quads) -> list[str]:
         *store.graph_names(),
         *(quad.subject for quad in store.match(FM.hasStatement, [(None, None)], ONLY_LEDGER)[0]),
     }
-    named = {name: graph for graph in graphs if (name := scenario_of(graph)) is not None}
-    places = {
-        name: origin_of(entry).get("at")
-        for name, entry in zip(named, entries(store, list(named.values())), strict=True)
-    }
-    return sorted(named, key=lambda name: (bool(name), places[name] or Location(""), name))
+    named: dict[str, Any] = {name: graph for graph in graphs if (name := scenario_of(graph)) is not None}
+    places = dict(zip(named, map(reading_order, entries(store, list(named.values()))), strict=True))
+    return sorted(named, key=lambda name: (bool(name), places[name], name))
 
 
 def stored_scenarios(store: Quads, terms: Terms) -> Iterator[Scenario]:
     for name in scenario_names(store):
         graph = scenario_graph(name)
         found = list(_statements(store, terms, graph))
-        origins = map(origin_of, entries(store, [node for _, node in found]))
-        located = [
-            (replace(statement, **origin), bool(origin))
-            for (statement, _), origin in zip(found, origins, strict=True)
-        ]
         implied = {pair for statement, _ in found for pair in mentions(terms.theory, statement)}
-        statements = [
-            s
-            for s, stated in located
-            if stated or not (isinstance(s, Member) and (s.type, s.entity) in implied)
+        ordered = [
+            (reading_order(entry), "" if entry else statement_text(each), replace(each, **origin_of(entry)))
+            for (each, _), entry in zip(found, entries(store, [node for _, node in found]), strict=True)
+            if entry or not (isinstance(each, Member) and (each.type, each.entity) in implied)
         ]
-        statements.sort(key=_reading_order)
+        statements = [statement for *_, statement in sorted(ordered, key=lambda row: row[:2])]
         if statements:
             yield Scenario(name, tuple(statements), **origin_of(entries(store, [graph])[0]))
-
-
-def _reading_order(statement: Statement) -> tuple[Any, ...]:
-    rank = [Order, Member, Fact, Finding, Expectation].index(type(statement))
-    at = statement.at
-    return (0, at) if at and at.line else (1, rank, statement_text(statement))
 
 
 def _statements(store: Quads, terms: Terms, graph: NamedNode) -> Iterator[tuple[Statement, NamedNode]]:
@@ -137,9 +111,7 @@ def _statements(store: Quads, terms: Terms, graph: NamedNode) -> Iterator[tuple[
     def stated(predicate: NamedNode, term: NamedNode | None = None) -> dict[Triple, float]:
         crisp = {quad.triple: 1.0 for quad in store.match(predicate, [(None, term)], only)[0]}
         return crisp | {
-            t: degree
-            for t, degree in degrees.items()
-            if t.predicate == predicate and term in (None, t.object)
+            t: degree for t, degree in degrees.items() if t.predicate == predicate and term in (None, t.object)
         }
 
     for kind, node in terms.classes.items():
@@ -163,9 +135,7 @@ def _statements(store: Quads, terms: Terms, graph: NamedNode) -> Iterator[tuple[
     yield from stored_expectations(store, theory, graph)
 
 
-def stored_expectations(
-    store: Quads, theory: Theory, graph: NamedNode
-) -> Iterator[tuple[Expectation, NamedNode]]:
+def stored_expectations(store: Quads, theory: Theory, graph: NamedNode) -> Iterator[tuple[Expectation, NamedNode]]:
     roots = [quad.object for quad in store.match(FM.hasStatement, [(graph, None)], ONLY_LEDGER)[0]]
     for root in roots:
         triples: list[Triple] = []

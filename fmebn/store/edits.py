@@ -17,16 +17,7 @@ from fmebn.ontology.theory import Theory
 from fmebn.progress import report
 from fmebn.store.evidence import evidence_term
 from fmebn.store.facts import StoredFacts
-from fmebn.store.layout import (
-    LEDGER,
-    Selection,
-    Terms,
-    degree_node,
-    digest,
-    ledger_node,
-    order_node,
-    scenario_graph,
-)
+from fmebn.store.layout import LEDGER, Selection, Terms, degree_node, digest, ledger_node, order_node, scenario_graph
 from fmebn.store.ledger import described, entries, entry_quads
 from fmebn.store.quads import Change, Overlay, Quads
 
@@ -81,9 +72,7 @@ class Edit:
             case Finding():
                 self._finding(statement, graph)
             case Member(kind, entity, degree) if not terms.theory.type_named[kind].ordered:
-                self._graded(
-                    statement, Triple(terms.node(entity), RDF.type, terms.classes[kind]), degree, graph
-                )
+                self._graded(statement, Triple(terms.node(entity), RDF.type, terms.classes[kind]), degree, graph)
             case Fact(relation, arguments, degree):
                 self._put(terms.tuple_triples(arguments[:-1]), graph)
                 self._graded(statement, terms.fact(relation, arguments), degree, graph)
@@ -92,11 +81,7 @@ class Edit:
             case Expectation():
                 node = digest("expectation", graph, statement_text(statement))
                 self._put(
-                    [
-                        Triple(graph, FM.hasStatement, node),
-                        *value_triples(statement, node, terms.theory.names),
-                    ],
-                    LEDGER,
+                    [Triple(graph, FM.hasStatement, node), *value_triples(statement, node, terms.theory.names)], LEDGER
                 )
                 self._record(node, statement)
 
@@ -108,7 +93,7 @@ class Edit:
         """Note where a statement came from; the first source of a repeated statement is the one kept."""
         if node not in self._recorded and not entries(self.quads, [node])[0]:
             self._recorded.add(node)
-            self.added.update(dict.fromkeys(entry_quads(node, value)))
+            self.added.update(dict.fromkeys(entry_quads(node, value, len(self._recorded))))
 
     def _retract(self, quad: Quad) -> None:
         self.added.pop(quad, None)
@@ -165,14 +150,12 @@ class Edit:
             self.removed.update(description)
             for other in {graph, *(each.graph_name for each in description)}:
                 self._retract(Quad(triple.subject, triple.predicate, triple.object, other))
-            self.added.update(dict.fromkeys(entry_quads(ledger_node(triple, graph), statement)))
+            self.added.update(dict.fromkeys(entry_quads(ledger_node(triple, graph), statement, 0)))
         if degree > 0:
             self.added[quad] = None
         if degree < 1:
             parts = zip(
-                (FM.subject, FM.predicate, FM.object, FM.degree),
-                (*triple, Literal(float(degree))),
-                strict=True,
+                (FM.subject, FM.predicate, FM.object, FM.degree), (*triple, Literal(float(degree))), strict=True
             )
             self._put(((node, predicate, term) for predicate, term in parts), graph)
         self._record(ledger_node(triple, graph), statement)
@@ -182,8 +165,7 @@ class Edit:
             return
         node = order_node(self.terms.classes[order.type])
         triples = [
-            Triple(node, RDF[f"_{place}"], self.terms.node(entity))
-            for place, entity in enumerate(order.entities, 1)
+            Triple(node, RDF[f"_{place}"], self.terms.node(entity)) for place, entity in enumerate(order.entities, 1)
         ]
         rivals = self._rivals(node, None, graph)
         if rivals and {rival.triple for rival in rivals} != set(triples):
@@ -212,9 +194,7 @@ class Edit:
                 for entity in sorted(users.keys() - set(order)):
                     known = f"whose order is {listing(order)}" if order else "which has no order yet"
                     self.problems.append(
-                        Problem(
-                            f"{written(entity)} is not in the ordered type {kind}, {known}", users[entity].at
-                        )
+                        Problem(f"{written(entity)} is not in the ordered type {kind}, {known}", users[entity].at)
                     )
                 continue
             fresh = [
@@ -228,13 +208,9 @@ class Edit:
                 has = inferred[entity] + [other for other in others if stored[other][number] is not None]
                 if any(kind in theory.lineage(other) for other in inferred[entity]):
                     continue
-                if kind not in has and (
-                    wrong := [other for other in has if other not in theory.lineage(kind)]
-                ):
+                if kind not in has and (wrong := [other for other in has if other not in theory.lineage(kind)]):
                     self.problems.append(
-                        Problem(
-                            f"{written(entity)} has type {wrong[0]}, where {kind} is needed", users[entity].at
-                        )
+                        Problem(f"{written(entity)} has type {wrong[0]}, where {kind} is needed", users[entity].at)
                     )
                 inferred[entity].append(kind)
                 self.added[Quad(self.terms.node(entity), RDF.type, self.terms.classes[kind], graph)] = None
@@ -248,6 +224,4 @@ def mentions(theory: Theory, statement: Statement) -> Iterator[tuple[str, str]]:
         case Fact(name, arguments) | Finding(name, arguments):
             yield from zip(theory.signatures[name], arguments, strict=True)
     if isinstance(statement, Finding) and (kind := theory.variables[statement.variable].entity_type):
-        yield from (
-            (kind, state) for part in statement.evidence.walk() if (state := getattr(part, "state", None))
-        )
+        yield from ((kind, state) for part in statement.evidence.walk() if (state := getattr(part, "state", None)))

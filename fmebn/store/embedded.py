@@ -31,9 +31,7 @@ class EmbeddedStore:
                 Path(directory).mkdir(parents=True, exist_ok=True)
                 if any(Path(directory).iterdir()):
                     raise StoreError("this directory holds other files, and no store", self.at)
-            self._store: pyoxigraph.Store | None = pyoxigraph.Store(
-                None if directory is None else str(directory)
-            )
+            self._store: pyoxigraph.Store | None = pyoxigraph.Store(None if directory is None else str(directory))
         except (OSError, RuntimeError) as error:
             raise StoreError(f"the store cannot be opened: {error}", self.at) from None
         versions = list(self.rdf.quads_for_pattern(LEDGER, FM.formatVersion, None, LEDGER))
@@ -69,9 +67,7 @@ class EmbeddedStore:
         """Make a change in one transaction, and flush it to disk."""
         try:
             if change.removed:  # Only an update can both remove and add in one transaction.
-                self.rdf.update(
-                    f"DELETE DATA {{{_data(change.removed)}}}; INSERT DATA {{{_data(change.added)}}}"
-                )
+                self.rdf.update(f"DELETE DATA {{{_data(change.removed)}}}; INSERT DATA {{{_data(change.added)}}}")
             else:
                 self.rdf.extend(change.added)
             self._versions.update({quad.predicate for quads in change for quad in quads})

@@ -22,9 +22,7 @@ def is_evidence_node(term: Any) -> bool:
     return isinstance(term, NamedNode) and term.value.startswith(EVIDENCE)
 
 
-def evidence_term(
-    terms: Terms, variable: str, evidence: Evidence
-) -> tuple[NamedNode | Literal, list[Triple]]:
+def evidence_term(terms: Terms, variable: str, evidence: Evidence) -> tuple[NamedNode | Literal, list[Triple]]:
     """Return the term for a finding's object, and the triples that describe it."""
     properties: list[tuple[NamedNode, NamedNode | Literal]]
     match evidence:
@@ -62,9 +60,7 @@ def read_evidence(terms: Terms, variable: str, term: Any, description: Sequence[
         try:
             return Reading(float(text))
         except ValueError:
-            raise ModelError(
-                f"{text!r} is neither a reading nor a term of the scale {domain.scale.name}"
-            ) from None
+            raise ModelError(f"{text!r} is neither a reading nor a term of the scale {domain.scale.name}") from None
     if not isinstance(term, NamedNode):
         raise ModelError(f"a finding on {variable} is a state or a number, not an anonymous node")
     if not is_evidence_node(term):
@@ -80,9 +76,7 @@ def read_evidence(terms: Terms, variable: str, term: Any, description: Sequence[
         if kind is Excluded:
             return Excluded(terms.name(properties[FM.hasState]))
         given = {terms.name(state): value.value for state, value in properties.items()}
-        states = sorted(
-            given, key=lambda state: (domain.states.index(state) if state in domain.states else -1, state)
-        )
+        states = sorted(given, key=lambda state: (domain.states.index(state) if state in domain.states else -1, state))
         if issubclass(kind, Vector):
             return kind(tuple(Weight(state, float(given[state])) for state in states))
         return Words(tuple(Word(state, given[state]) for state in states))

@@ -44,23 +44,17 @@ class StoredFacts:
 
     def stored_orders(self, type_name: str) -> dict[Any, tuple[str, ...]]:
         """Return the order that each graph gives."""
-        by_graph = defaultdict(dict[int, str])
-        for quad in self.quads.match(None, [(order_node(self.terms.classes[type_name]), None)], self.graphs)[
-            0
-        ]:
+        by_graph: dict[Any, dict[int, str]] = defaultdict(dict)
+        for quad in self.quads.match(None, [(order_node(self.terms.classes[type_name]), None)], self.graphs)[0]:
             if (
                 isinstance(quad.object, NamedNode)
                 and (position := quad.predicate.value.removeprefix(f"{RDF.iri}_")).isdecimal()
             ):
                 by_graph[quad.graph_name][int(position)] = self.terms.name(quad.object)
-        return {
-            graph: tuple(entity for _, entity in sorted(places.items())) for graph, places in by_graph.items()
-        }
+        return {graph: tuple(entity for _, entity in sorted(places.items())) for graph, places in by_graph.items()}
 
     def members(self, type_name: str, limit: int | None = None) -> Mapping[str, float]:
-        found = self.quads.match(
-            RDF.type, [(None, kind) for kind in self._classes(type_name)], self.graphs, limit
-        )
+        found = self.quads.match(RDF.type, [(None, kind) for kind in self._classes(type_name)], self.graphs, limit)
         entities = sorted(
             {self.terms.name(q.subject) for quads in found for q in quads if isinstance(q.subject, NamedNode)}
         )
@@ -112,8 +106,7 @@ class StoredFacts:
             return [dict.fromkeys(each, 1.0) for each in facts]
         graded = iter(self._degrees([triple for each in facts for triple in each.values()]))
         return [
-            {arguments: 1.0 if (degree := next(graded)) is None else degree for arguments in each}
-            for each in facts
+            {arguments: 1.0 if (degree := next(graded)) is None else degree for arguments in each} for each in facts
         ]
 
     def findings(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Evidence]]:
@@ -160,9 +153,7 @@ class StoredFacts:
             )
             for term, quad in fresh.items():
                 try:
-                    known[variable, term] = read_evidence(
-                        self.terms, variable, term, descriptions.get(term, ())
-                    )
+                    known[variable, term] = read_evidence(self.terms, variable, term, descriptions.get(term, ()))
                 except ModelError as error:
                     raise ModelError(error.located(Location(str(quad.triple)))) from None
         return [known[key] for key in keys]
@@ -177,18 +168,12 @@ class StoredFacts:
         partial = defaultdict(list)
         for number, pattern in enumerate(patterns):
             if None in pattern and objects[number] is None and any(pattern):
-                position, entity = next(
-                    (position, entity) for position, entity in enumerate(pattern) if entity
-                )
+                position, entity = next((position, entity) for position, entity in enumerate(pattern) if entity)
                 partial[position].append((number, terms.node(entity)))
         for position, wanted in partial.items():
-            holders = self.quads.match(
-                argument_property(position), [(None, node) for _, node in wanted], self.graphs
-            )
+            holders = self.quads.match(argument_property(position), [(None, node) for _, node in wanted], self.graphs)
             for (number, _), quads in zip(wanted, holders, strict=True):
-                subjects[number] = list(
-                    {quad.subject for quad in quads if isinstance(quad.subject, NamedNode)}
-                )
+                subjects[number] = list({quad.subject for quad in quads if isinstance(quad.subject, NamedNode)})
         pairs = [(subject, term) for own, term in zip(subjects, objects, strict=True) for subject in own]
         found = iter(self.quads.match(predicate, pairs, self.graphs))
         result: list[list[tuple[Any, Quad]]] = []
@@ -197,9 +182,7 @@ class StoredFacts:
                 result.append([(pattern, quad) for quad in next(found)])
                 continue
             named = [(terms.arguments(quad.subject, len(pattern)), quad) for _ in own for quad in next(found)]
-            kept = [
-                (arguments, quad) for arguments, quad in named if arguments and matches(pattern, arguments)
-            ]
+            kept = [(arguments, quad) for arguments, quad in named if arguments and matches(pattern, arguments)]
             result.append(sorted(kept, key=lambda pair: pair[0]))
         return result
 
@@ -217,9 +200,7 @@ class StoredFacts:
 
     def _is_graded(self, predicate: NamedNode) -> bool:
         return self._summary(
-            predicate,
-            FM.degree,
-            lambda: bool(self.quads.match(FM.predicate, [(None, predicate)], self.graphs, 1)[0]),
+            predicate, FM.degree, lambda: bool(self.quads.match(FM.predicate, [(None, predicate)], self.graphs, 1)[0])
         )
 
     def _classes(self, type_name: str) -> frozenset[NamedNode]:
@@ -231,9 +212,7 @@ class StoredFacts:
             }
             while fresh:
                 quads = self.quads.match(RDFS.subClassOf, [(None, kind) for kind in fresh], self.graphs)
-                fresh = {
-                    quad.subject for each in quads for quad in each if isinstance(quad.subject, NamedNode)
-                } - found
+                fresh = {quad.subject for each in quads for quad in each if isinstance(quad.subject, NamedNode)} - found
                 found = found | fresh
             return frozenset(found)
 
@@ -248,10 +227,7 @@ class StoredFacts:
         return result
 
     def _conflict(self, variable: str, arguments: Arguments, first: Quad, second: Quad) -> ModelError:
-        said = [
-            statement_text(Finding(variable, arguments, each))
-            for each in self.evidence(variable, [first, second])
-        ]
+        said = [statement_text(Finding(variable, arguments, each)) for each in self.evidence(variable, [first, second])]
         places = [described(self.quads, quad.triple, quad.graph_name) for quad in (first, second)]
         return ModelError(
             f"{Atom(variable, arguments)} has two findings: {said[0]} ({places[0]}) and {said[1]} ({places[1]}); "

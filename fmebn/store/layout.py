@@ -42,9 +42,7 @@ def scenario_of(graph: Any) -> str | None:
 
 def digest(kind: str, *terms: object) -> NamedNode:
     """Return the node that stands for these terms together."""
-    return NamedNode(
-        f"urn:fmebn:{kind}:{blake2b(' '.join(map(str, terms)).encode(), digest_size=16).hexdigest()}"
-    )
+    return NamedNode(f"urn:fmebn:{kind}:{blake2b(' '.join(map(str, terms)).encode(), digest_size=16).hexdigest()}")
 
 
 def degree_node(triple: Triple) -> NamedNode:
@@ -108,8 +106,7 @@ class Terms:
         if len(arguments) == 1:
             return self.node(arguments[0])
         parts = (
-            self.node(name).value.replace("%", "%25").replace("#", "%23").replace(",", "%2C")
-            for name in arguments
+            self.node(name).value.replace("%", "%25").replace("#", "%23").replace(",", "%2C") for name in arguments
         )
         return NamedNode(TUPLE + ",".join(parts).replace("[", "%5B").replace("]", "%5D"))
 

@@ -16,12 +16,13 @@ from fmebn.store.quads import Graphs, Quads
 
 ONLY_LEDGER: Graphs = defaultdict(bool, {LEDGER: True})
 
-_PLACE = re.compile(r"(.*):(\d+):(\d+)", re.DOTALL)
+_PLACE = re.compile(r"(.*):(\d+):(\d+)#(\d+)", re.DOTALL)
 
 
-def entry_quads(node: NamedNode, value: Value) -> Iterator[Quad]:
+def entry_quads(node: NamedNode, value: Value, number: int) -> Iterator[Quad]:
+    """`number` counts through one edit, and keeps the order of statements from sources that have no lines."""
     at = value.at or Location("")
-    yield Quad(node, FM.source, Literal(f"{at.source}:{at.line}:{at.column}"), LEDGER)
+    yield Quad(node, FM.source, Literal(f"{at.source}:{at.line}:{at.column}#{number}"), LEDGER)
     if value.note:
         yield Quad(node, RDFS.comment, Literal(value.note), LEDGER)
     if value.remark:
@@ -39,6 +40,15 @@ def origin_of(entry: Sequence[Quad]) -> Origin:
         return Origin()
     at = Location(found[1], int(found[2]), int(found[3])) if found[1] else None
     return Origin(at=at, note=said.get(RDFS.comment, ""), remark=said.get(FM.remark, ""))
+
+
+def reading_order(entry: Sequence[Quad]) -> tuple[bool, str, int, int]:
+    """Return a sort key: by file and line, then in the order of arrival, and last whatever has no entry."""
+    for quad in entry:
+        if quad.predicate == FM.source and (found := _PLACE.fullmatch(getattr(quad.object, "value", ""))):
+            line = int(found[2])
+            return not line, found[1] if line else "", line, int(found[4])
+    return True, "~", 0, 0
 
 
 def place_of(quads: Quads, triple: Triple, graph: Any) -> Location | None:

@@ -46,23 +46,13 @@ class Quads(Protocol):
 
 
 def matching(
-    store: pyoxigraph.Store,
-    predicate: NamedNode | None,
-    pairs: Sequence[Pair],
-    graphs: Graphs,
-    limit: int | None,
+    store: pyoxigraph.Store, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None
 ) -> list[list[Quad]]:
     """Implement `Quads.match`. Iterators are drained here, as pyoxigraph's must never cross threads."""
     find = store.quads_for_pattern
     if limit is None:
-        return [
-            [quad for quad in find(subject, predicate, term) if graphs[quad.graph_name]]
-            for subject, term in pairs
-        ]
-    return [
-        list(islice((quad for quad in find(s, predicate, o) if graphs[quad.graph_name]), limit))
-        for s, o in pairs
-    ]
+        return [[quad for quad in find(subject, predicate, term) if graphs[quad.graph_name]] for subject, term in pairs]
+    return [list(islice((quad for quad in find(s, predicate, o) if graphs[quad.graph_name]), limit)) for s, o in pairs]
 
 
 class Overlay:
@@ -95,9 +85,7 @@ class Overlay:
         return (below, self._tokens[predicate]) if predicate in self._tokens else below
 
     def graph(self, name: Any) -> list[Quad]:
-        return self._visible(self.base.graph(name)) + list(
-            self.added.quads_for_pattern(None, None, None, name)
-        )
+        return self._visible(self.base.graph(name)) + list(self.added.quads_for_pattern(None, None, None, name))
 
     def graph_names(self) -> list[Any]:
         return list({*self.base.graph_names(), *self.added.named_graphs()})

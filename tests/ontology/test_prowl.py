@@ -2,9 +2,7 @@ import pytest
 
 from tests.support import prepared, prowl_cases
 
-CASES = [
-    case for case in prowl_cases("cases.json", "divergences.json") if "prowl2" not in case.get("model", "")
-]
+CASES = [case for case in prowl_cases("cases.json", "divergences.json") if "prowl2" not in case.get("model", "")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -17,21 +15,13 @@ def test_reference_answers(shared, case):
 
 
 @pytest.mark.parametrize(
-    "case",
-    [c for c in prowl_cases("cases.json") if c["id"].startswith(("vehicle-", "absent"))],
-    ids=lambda c: c["id"],
+    "case", [c for c in prowl_cases("cases.json") if c["id"].startswith(("vehicle-", "absent"))], ids=lambda c: c["id"]
 )
 def test_vehicle_answers_on_the_command_line(shared, cli, case):
     sources = [shared / "prowl" / case[key] for key in ("model", "findings_file") if key in case]
     options = [f"--order={kind}={','.join(entities)}" for kind, entities in case.get("order", {}).items()]
     result = cli(
-        "query",
-        *sources,
-        *options,
-        *(f"-f{each}" for each in case["findings"]),
-        "-q",
-        case["query"],
-        "--json",
+        "query", *sources, *options, *(f"-f{each}" for each in case["findings"]), "-q", case["query"], "--json"
     ).json
     assert result["answers"] == {case["query"]: pytest.approx(case["posterior"], abs=1e-4)}
     assert result["exact"] is True

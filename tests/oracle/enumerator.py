@@ -57,13 +57,9 @@ class Enumeration:
         for each in said:
             if isinstance(each, s.Member):
                 self.members[each.type][each.entity] = each.degree
-        self.facts = {
-            (each.relation, each.arguments): each.degree for each in said if isinstance(each, s.Fact)
-        }
+        self.facts = {(each.relation, each.arguments): each.degree for each in said if isinstance(each, s.Fact)}
         self.homes = {
-            r.name: (f, r, {v.name: v.type for v in f.variables})
-            for f in theory.fragments
-            for r in f.residents
+            r.name: (f, r, {v.name: v.type for v in f.variables}) for f in theory.fragments for r in f.residents
         }
         self.atoms = [
             (name, arguments)
@@ -71,19 +67,13 @@ class Enumeration:
             for arguments in itertools.product(*(self.members[types[each]] for each in resident.arguments))
         ]
         self.weights = {
-            (each.variable, each.arguments): self.finding(each)
-            for each in said
-            if isinstance(each, s.Finding)
+            (each.variable, each.arguments): self.finding(each) for each in said if isinstance(each, s.Finding)
         }
-        self.crisp = {
-            a: self.states(a[0])[w.argmax()] for a, w in self.weights.items() if np.count_nonzero(w) == 1
-        }
+        self.crisp = {a: self.states(a[0])[w.argmax()] for a, w in self.weights.items() if np.count_nonzero(w) == 1}
         self.shape = [len(self.states(name)) for name, _ in self.atoms]
         self.tables = {atom: self.table(atom) for atom in self.atoms}
         self.prior = reduce(operator.mul, self.tables.values())
-        self.joint = reduce(
-            operator.mul, (self.along(atom, w) for atom, w in self.weights.items()), self.prior
-        )
+        self.joint = reduce(operator.mul, (self.along(atom, w) for atom, w in self.weights.items()), self.prior)
 
     def marginal(self, atom):
         axis = self.atoms.index(atom)
@@ -116,9 +106,7 @@ class Enumeration:
                 return [degree if each == word.state else (1 - degree) / (len(states) - 1) for each in states]
             case e.Reading(value):
                 heights = {"falling": [1, 0], "triangle": [0, 1, 0], "rising": [0, 1]}
-                return [
-                    np.interp(value, term.parameters, heights[term.shape]) for term in self.scale(name).terms
-                ]
+                return [np.interp(value, term.parameters, heights[term.shape]) for term in self.scale(name).terms]
 
     def fuzzy_set(self, name, evidence):
         degrees = self.fuzzy(name, evidence)
@@ -142,8 +130,7 @@ class Enumeration:
                 (other,) = asked.args
                 states = self.states(other[0])
                 return sum(
-                    self.along(other, [each == state for each in states])
-                    * split(World(world | {other: state}))
+                    self.along(other, [each == state for each in states]) * split(World(world | {other: state}))
                     for state in states
                 )
 
@@ -179,9 +166,7 @@ class Local:
             row += (1 - levels[0]) * self.distribution(default, [])
         for count in range(1, len(levels)):
             if levels[count - 1] > levels[count]:
-                row += (levels[count - 1] - levels[count]) * self.local(
-                    [binding for _, binding in graded[:count]]
-                )
+                row += (levels[count - 1] - levels[count]) * self.local([binding for _, binding in graded[:count]])
         return row
 
     def entity(self, argument, binding):
@@ -219,9 +204,7 @@ class Local:
                 join = self.both if isinstance(formula, x.And) else self.either
                 return reduce(join, [self.context(each, binding, unknown) for each in operands])
             case x.Implies(premise, conclusion):
-                return max(
-                    1 - self.context(premise, binding, opposite), self.context(conclusion, binding, unknown)
-                )
+                return max(1 - self.context(premise, binding, opposite), self.context(conclusion, binding, unknown))
             case x.Quantified([variable], operand):
                 pairs = [
                     (degree, self.context(operand, binding | {variable.name: entity}, unknown))
@@ -240,8 +223,7 @@ class Local:
         for rule in resident.rules:
             strength = rule.weight * self.value(rule.antecedent, active)
             support = np.maximum(
-                support,
-                [self.both(strength, each) for each in self.whole.fuzzy_set(self.name, rule.consequent)],
+                support, [self.both(strength, each) for each in self.whole.fuzzy_set(self.name, rule.consequent)]
             )
         height = support.max()
         return (1 - height) * row + height * row * support / (row @ support) if height else row
@@ -256,9 +238,7 @@ class Local:
         """Split the active bindings by the values that they give the variables ranged over."""
         groups = {}
         for binding in active:
-            groups.setdefault(tuple(binding[name] for group in over for name in group.names), []).append(
-                binding
-            )
+            groups.setdefault(tuple(binding[name] for group in over for name in group.names), []).append(binding)
         return list(groups.values())
 
     def value(self, expression, active, earlier=None):
@@ -268,9 +248,7 @@ class Local:
             case x.Earlier(state):
                 return earlier[state]
             case x.Holds(relation, arguments):
-                return self.whole.facts.get(
-                    (relation, self.ground(arguments, active[0] if active else self.own)), 0.0
-                )
+                return self.whole.facts.get((relation, self.ground(arguments, active[0] if active else self.own)), 0.0)
             case x.Same(left, right):
                 return float(self.entity(left, active[0]) == self.entity(right, active[0]))
             case x.Is(label, description):
@@ -299,9 +277,7 @@ class Local:
                 return float(OPERATORS[sign](self.value(left, active), self.value(right, active)))
             case x.Aggregate(kind, over, operand):
                 values = [self.value(operand, member) for member in self.crowd(over, active)]
-                return (
-                    {"any": max, "all": min, "count": sum, "share": np.mean}[kind](values) if values else 0.0
-                )
+                return {"any": max, "all": min, "count": sum, "share": np.mean}[kind](values) if values else 0.0
         raise TypeError(expression)
 
     def distribution(self, distribution, active):
@@ -310,14 +286,10 @@ class Local:
                 given = {}
                 for entry in entries:
                     given[entry.state] = self.value(entry.probability, active, given)
-                share = (
-                    max(0, 1 - sum(given.values())) / max(1, len(self.states) - len(given)) if rest else 0.0
-                )
+                share = max(0, 1 - sum(given.values())) / max(1, len(self.states) - len(given)) if rest else 0.0
                 row = np.array([given.get(state, share) for state in self.states])
             case d.Cases(branches, otherwise):
-                chosen = next(
-                    (branch.then for branch in branches if self.value(branch.condition, active)), otherwise
-                )
+                chosen = next((branch.then for branch in branches if self.value(branch.condition, active)), otherwise)
                 return self.distribution(chosen, active)
             case d.Table(parents, states, rows, otherwise):
                 actual = [self.parent(label, active)[1] for label in parents]

@@ -14,21 +14,14 @@ def random_network(rng, size=8, zeros=0.15):
         table[(rng.random(table.shape) < zeros) & (table < table.max(axis=-1, keepdims=True))] = 0
         states = tuple(f"s{state}" for state in range(count))
         nodes.append(
-            Node(
-                f"n{number}",
-                states,
-                tuple(p.name for p in parents),
-                table / table.sum(axis=-1, keepdims=True),
-            )
+            Node(f"n{number}", states, tuple(p.name for p in parents), table / table.sum(axis=-1, keepdims=True))
         )
     return Network([nodes[i] for i in rng.permutation(size)])
 
 
 def random_findings(rng, network, share=0.4):
     return {
-        name: str(rng.choice(node.states))
-        if rng.random() < 0.5
-        else (3 * rng.random(len(node.states))).tolist()
+        name: str(rng.choice(node.states)) if rng.random() < 0.5 else (3 * rng.random(len(node.states))).tolist()
         for name, node in network.items()
         if rng.random() < share
     }
@@ -43,9 +36,7 @@ def joint_table(network, findings):
         if name in findings:
             found = findings[name]
             operands += [
-                np.array(
-                    [state == found for state in node.states] if isinstance(found, str) else found, float
-                ),
+                np.array([state == found for state in node.states] if isinstance(found, str) else found, float),
                 [axes[name]],
             ]
     return np.einsum(*operands, list(axes.values()))

@@ -47,14 +47,9 @@ class _Writer:
         worlds = 1
         for number in range(12):
             arguments = rng.choice([["p"], ["p"], ["p"], ["z"], [], ["t"], ["p", "t"], ["p", "z"]])
-            kind = rng.choice(
-                ["bool", "bool", "bool", "{a, b, c}", "Level"] + ["Z"] * 2 * (arguments == ["p"])
-            )
+            kind = rng.choice(["bool", "bool", "bool", "{a, b, c}", "Level"] + ["Z"] * 2 * (arguments == ["p"]))
             variable = Variable(
-                f"V{number}",
-                [ORDINARY[name] for name in arguments],
-                kind,
-                KINDS.get(kind, self.entities["Z"]),
+                f"V{number}", [ORDINARY[name] for name in arguments], kind, KINDS.get(kind, self.entities["Z"])
             )
             if (more := worlds * len(variable.states) ** len(self.groundings(variable.types))) <= MOST_WORLDS:
                 worlds = more
@@ -67,15 +62,12 @@ class _Writer:
 
     def call(self, variable, names):
         return [
-            self.rng.choice([name for name in names if ORDINARY[name] == kind] or [None])
-            for kind in variable.types
+            self.rng.choice([name for name in names if ORDINARY[name] == kind] or [None]) for kind in variable.types
         ]
 
     def fragment(self, variable, own):
         rng = self.rng
-        names = own + [
-            name for name in ORDINARY if name not in own and self.chance(0.15 if name == "t" else 0.55)
-        ]
+        names = own + [name for name in ORDINARY if name not in own and self.chance(0.15 if name == "t" else 0.55)]
         context, fixed = [], set(own)
         references = [each for each in self.variables if each.kind == "Z"]
         if references and "p" in own and "z" in names and "z" not in own and self.chance(0.8):
@@ -96,18 +88,15 @@ class _Writer:
             for n, (each, arguments) in enumerate(parents)
         ]
         self.variable, self.own = variable, own
-        given = ", ".join(
-            f"{each.name}({', '.join(arguments)}) as U{n}" for n, (each, arguments) in enumerate(parents)
-        )
+        given = ", ".join(f"{each.name}({', '.join(arguments)}) as U{n}" for n, (each, arguments) in enumerate(parents))
         body, may_have_rules = self.distribution(2)
         if "prev t" in given and self.chance(0.7):
             body.append(f"initially ~ {self.row()}")
         if self.chance(0.4):
             body.append(f"default ~ {self.row()}")
         for _ in range(rng.choice([0, 0, 1, 2]) if may_have_rules and parents else 0):
-            body.append(
-                f"rule {self.test(fuzzy=True)} -> {self.description(variable, peak=True)} weight {rng.choice([1, 0.7, 0.3, 0])}"
-            )
+            claim = f"{self.test(fuzzy=True)} -> {self.description(variable, peak=True)}"
+            body.append(f"rule {claim} weight {rng.choice([1, 0.7, 0.3, 0])}")
         declared = ", ".join(f"{name}: {ORDINARY[name]}" for name in names)
         return [
             f"fragment F{variable.name}({declared})" + (f" where {', '.join(context)}" if context else ""),
@@ -139,11 +128,7 @@ class _Writer:
         for other in rng.sample(self.variables, min(2, len(self.variables))):
             if None not in (arguments := self.call(other, names)):
                 call = f"{other.name}({', '.join(arguments)})"
-                test = (
-                    f"z = {call}"
-                    if other.kind == "Z" and "z" in names
-                    else f"{call} is {rng.choice(other.states)}"
-                )
+                test = f"z = {call}" if other.kind == "Z" and "z" in names else f"{call} is {rng.choice(other.states)}"
                 options.append(f"{'known ' * self.chance(0.3)}{test}")
         return rng.choice(options) if options else None
 
@@ -156,9 +141,7 @@ class _Writer:
     def row(self, zeros=False):
         return (
             "{"
-            + ", ".join(
-                f"{state}: {p}" for state, p in zip(self.variable.states, self.numbers(zeros), strict=True)
-            )
+            + ", ".join(f"{state}: {p}" for state, p in zip(self.variable.states, self.numbers(zeros), strict=True))
             + "}"
         )
 
@@ -168,8 +151,7 @@ class _Writer:
         graded = (
             "{"
             + ", ".join(
-                f"{each}: {1 if peak and each == state else rng.choice([0.2, 0.5, 0.8])}"
-                for each in variable.states
+                f"{each}: {1 if peak and each == state else rng.choice([0.2, 0.5, 0.8])}" for each in variable.states
             )
             + "}"
         )
@@ -197,10 +179,9 @@ class _Writer:
         inner, over = self.literals(fuzzy and kind in ("any", "all"))
         if not over:
             return inner
-        comparison = {
-            "count": f" {rng.choice(['>=', '=', '<', '!='])} {rng.choice([1, 2])}",
-            "share": " > 0.55",
-        }.get(kind, "")
+        comparison = {"count": f" {rng.choice(['>=', '=', '<', '!='])} {rng.choice([1, 2])}", "share": " > 0.55"}.get(
+            kind, ""
+        )
         test = f"{'not ' * self.chance(0.15)}{kind}({over}{inner}){comparison}"
         return f"{test} {rng.choice(['and', 'or'])} ({self.test(fuzzy)})" if self.chance(0.2) else test
 
@@ -232,8 +213,7 @@ class _Writer:
         if form == "table":
             label, parent = rng.choice(single)
             rows = [
-                f"  {state} | {' '.join(map(str, self.numbers()))}"
-                for state in parent.states[: rng.choice([1, 3])]
+                f"  {state} | {' '.join(map(str, self.numbers()))}" for state in parent.states[: rng.choice([1, 3])]
             ]
             return [f"table {label} | {' '.join(states)}", *rows, f"else ~ {self.row()}"], True
         lines, reshapable = [], True
@@ -245,9 +225,7 @@ class _Writer:
 
     def findings(self):
         rng = self.rng
-        yield "P: " + ", ".join(
-            f"{entity} to {rng.choice([1, 1, 1, 1, 0.75])}" for entity in self.entities["P"]
-        )
+        yield "P: " + ", ".join(f"{entity} to {rng.choice([1, 1, 1, 1, 0.75])}" for entity in self.entities["P"])
         yield f"Z: z1, z2 to {rng.choice([1, 1, 0.5])}"
         for relation, types in {"near": "PP", "at": "PZ", "tall": "P", "older": "PP", "met": "PPZ"}.items():
             for arguments in self.groundings(types):
@@ -256,9 +234,7 @@ class _Writer:
         for variable in self.variables:
             for arguments in self.groundings(variable.types):
                 state = rng.choice(variable.states)
-                vector = (
-                    "{" + ", ".join(f"{each}: {rng.choice([0.2, 0.5, 1])}" for each in variable.states) + "}"
-                )
+                vector = "{" + ", ".join(f"{each}: {rng.choice([0.2, 0.5, 1])}" for each in variable.states) + "}"
                 options = [f"= {state}"] * 3 + [f"degrees {vector}", f"likelihood {vector}"]
                 options += {"Level": [f"= {rng.uniform(0, 10):.2f}"] * 2, "Z": []}.get(
                     variable.kind, [f"is very {state}", f"is not {state}"]

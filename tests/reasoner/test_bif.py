@@ -33,9 +33,7 @@ def test_standard_networks_match_pyagrum(shared, name, tmp_path):
     world = sampled_states(network, rng)
     # On the two widest networks, pyAgrum manages a few targets once half of the nodes are observed.
     findings = {
-        node: state
-        for node, state in world.items()
-        if rng.random() < (0.5 if name in BEYOND_PYAGRUM else 0.15)
+        node: state for node, state in world.items() if rng.random() < (0.5 if name in BEYOND_PYAGRUM else 0.15)
     }
     soft = next(node for node in network if node not in findings)
     findings[soft] = rng.uniform(0.05, 1, len(network[soft].states)).tolist()
@@ -50,9 +48,7 @@ def test_standard_networks_match_pyagrum(shared, name, tmp_path):
 def test_asia_names_the_findings_that_clash(shared, cli):
     path = shared / "networks" / "asia.bif.gz"
     with pytest.raises(ImpossibleFindings) as raised:
-        fmebn.read_network(path).posteriors(
-            {"either": "yes", "smoke": "no", "lung": "no", "tub": "no"}, ["asia"]
-        )
+        fmebn.read_network(path).posteriors({"either": "yes", "smoke": "no", "lung": "no", "tub": "no"}, ["asia"])
     assert set(raised.value.findings) == {"either = yes", "lung = no", "tub = no"}
     run = cli("query", path, "-f", "either=yes", "-f", "lung=no", "-f", "tub=no", "-q", "smoke")
     assert run.status == 1

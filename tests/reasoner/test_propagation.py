@@ -22,12 +22,8 @@ def engine(request, monkeypatch):
     if request.param == "interpreted":
         for module in (plans, propagation):
             monkeypatch.setattr(module, "best", lambda function, work: function)
-    elif (
-        request.param == "logarithms"
-    ):  # Claim an underflow whenever the executor is given plain probabilities.
-        monkeypatch.setattr(
-            propagation, "best", lambda f, work: lambda *given: given[12] and chosen(f, work)(*given)
-        )
+    elif request.param == "logarithms":  # Claim an underflow whenever the executor is given plain probabilities.
+        monkeypatch.setattr(propagation, "best", lambda f, work: lambda *given: given[12] and chosen(f, work)(*given))
 
 
 @settings(max_examples=60)
@@ -42,16 +38,12 @@ def test_agrees_with_enumeration(engine, rng, maximise):
             network.posteriors(findings, targets, maximise=maximise)
         guilty = {name: findings[name] for name in (text.split()[0] for text in raised.value.findings)}
         assert not joint_table(network, guilty).any()
-        assert all(
-            joint_table(network, {k: v for k, v in guilty.items() if k != name}).any() for name in guilty
-        )
+        assert all(joint_table(network, {k: v for k, v in guilty.items() if k != name}).any() for name in guilty)
         return
     for name, belief in network.posteriors(findings, targets, maximise=maximise).items():
         expected = marginal_of(table, network.numbers[name], np.max if maximise else np.sum)
         assert list(belief.values()) == pytest.approx(expected, abs=1e-12)
-    found = propagation.propagate(
-        network.layout, network.evidence(findings), (), maximise=maximise, measure=True
-    )
+    found = propagation.propagate(network.layout, network.evidence(findings), (), maximise=maximise, measure=True)
     assert found.log_evidence == pytest.approx(math.log(table.max() if maximise else table.sum()), abs=1e-9)
 
 
@@ -61,9 +53,7 @@ def test_batches_agree_with_enumeration(engine, monkeypatch, rng, rows):
     monkeypatch.setattr(propagation, "LANES", 13)
     network = random_network(rng, size=6, zeros=0)
     *soft, hard, target = rng.choice(list(network), 4, replace=False).tolist()
-    weights = {
-        name: 2 * rng.random((rows, len(network[name].states))) for name in [*soft, target][rng.integers(2) :]
-    }
+    weights = {name: 2 * rng.random((rows, len(network[name].states))) for name in [*soft, target][rng.integers(2) :]}
     result = network.posteriors_batch({**weights, hard: "s0"}, target=target)
     for row in range(rows):
         table = joint_table(network, {hard: "s0", **{name: each[row] for name, each in weights.items()}})
@@ -77,13 +67,11 @@ def sensors(count):
     )
 
 
-@pytest.mark.parametrize(
-    "finding", [lambda n: TWO[n >= 1000], lambda n: [n < 1000, n >= 1000]], ids=["hard", "soft"]
-)
+@pytest.mark.parametrize("finding", [lambda n: TWO[n >= 1000], lambda n: [n < 1000, n >= 1000]], ids=["hard", "soft"])
 def test_two_thousand_sensors_do_not_underflow(finding):
-    assert sensors(2001).posteriors({f"s{n}": finding(n) for n in range(2001)})["root"][
-        "yes"
-    ] == pytest.approx(0.1, abs=1e-9)
+    assert sensors(2001).posteriors({f"s{n}": finding(n) for n in range(2001)})["root"]["yes"] == pytest.approx(
+        0.1, abs=1e-9
+    )
 
 
 def test_tiny_and_huge_weights_are_only_ratios():

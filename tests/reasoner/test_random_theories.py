@@ -5,7 +5,7 @@ import pytest
 from fmebn import ImpossibleFindings
 from fmebn.ontology.names import Atom
 from fmebn.ontology.text.parser import parse
-from fmebn.reasoner.grounding import contexts, descent, tables
+from fmebn.reasoner.grounding import chains, contexts, descent, tables
 from tests.oracle.enumerator import Enumeration
 from tests.oracle.theories import random_theory
 from tests.support import model
@@ -15,9 +15,7 @@ def agree(seed):
     text = random_theory(seed)
     oracle, kb = Enumeration(parse(text)), model(text)
     if not oracle.joint.any():
-        assert any(
-            "cannot all hold" in str(each) or "impossible" in str(each) for each in kb.check().problems
-        )
+        assert any("cannot all hold" in str(each) or "impossible" in str(each) for each in kb.check().problems)
         with pytest.raises(ImpossibleFindings):
             kb.model.grounder.ground(kb.facts, (), [Atom(*atom) for atom in oracle.weights]).marginals(())
         return
@@ -37,7 +35,7 @@ def test_agrees_with_enumeration(seed):
 @pytest.mark.parametrize("seed", range(100, 160))
 def test_agrees_when_small_models_take_the_paths_of_large_ones(seed, monkeypatch):
     monkeypatch.setattr(tables, "DENSE_CELLS", 0)
-    monkeypatch.setattr(tables, "NARROW_CELLS", 2)
+    monkeypatch.setattr(chains, "NARROW_CELLS", 2)
     monkeypatch.setattr(descent, "EXACT_STEPS", 0)
     monkeypatch.setattr(contexts, "SAMPLE", 1)
     agree(seed)

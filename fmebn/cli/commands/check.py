@@ -28,7 +28,6 @@ def run(options: argparse.Namespace) -> int:
         print(printable(str(outcome)))
     errors = sum(problem.fatal for problem in report.problems)
     held = sum(outcome.holds for outcome in report.outcomes)
-    print(
-        f"errors: {errors}, warnings: {len(report.problems) - errors}, expectations met: {held} of {len(report.outcomes)}"
-    )
+    warnings = len(report.problems) - errors
+    print(f"errors: {errors}, warnings: {warnings}, expectations met: {held} of {len(report.outcomes)}")
     return 0 if report.passed else 1

@@ -14,9 +14,7 @@ from fmebn.cli.terminal import tell
 def configure(parser: argparse.ArgumentParser) -> None:
     add_sources(parser)
     add_atoms(parser, required=False)
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", required=True, help="its extension names the format"
-    )
+    parser.add_argument("-o", "--output", metavar="FILE", required=True, help="its extension names the format")
 
 
 def run(options: argparse.Namespace) -> None:

@@ -21,9 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--defuzzify", action="store_true", help="also give the expected value of variables with a scale"
     )
     parser.add_argument(
-        "--max-min",
-        action="store_true",
-        help="fire the variable's rules on memberships, with no probabilities",
+        "--max-min", action="store_true", help="fire the variable's rules on memberships, with no probabilities"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -41,9 +39,7 @@ def run(options: argparse.Namespace) -> None:
             _show(conclusions, values, {}, options, "degrees")
             return
         answers = kb.query(list(options.atoms))
-        values = {
-            name: each.expected for name, each in answers.items() if options.defuzzify and each.has_scale
-        }
+        values = {name: each.expected for name, each in answers.items() if options.defuzzify and each.has_scale}
         _show(answers, values, {"exact": answers.exact, "nodes": len(answers.network)}, options)
 
 

@@ -27,18 +27,14 @@ def check_theory(theory: Theory) -> list[Problem]:
         "relation or variable", [(r.name, r) for r in theory.relations] + [(r.name, r) for r in residents]
     )
     problems += [
-        Problem(f"the degree of {a.word} must lie in 0..1", a.at)
-        for a in theory.adverbs
-        if not 0 <= a.degree <= 1
+        Problem(f"the degree of {a.word} must lie in 0..1", a.at) for a in theory.adverbs if not 0 <= a.degree <= 1
     ]
     for kind in theory.types:
         problems += _entity_type(theory, kind)
     for relation in theory.relations:
         problems += _types_exist(theory, relation.types, relation)
         if not relation.types or (relation.link and len(relation.types) > 2):
-            problems.append(
-                Problem("a relation has at least one argument, and a linked one at most two", relation.at)
-            )
+            problems.append(Problem("a relation has at least one argument, and a linked one at most two", relation.at))
     for scale in theory.scales:
         problems += [*_settings(scale), *repeated("term", ((term.name, term) for term in scale.terms))]
         if (gap := scale.gap()) is not None:
@@ -52,18 +48,13 @@ def repeated(kind: str, named: Iterable[tuple[str, Value]]) -> Iterator[Problem]
     first: dict[str, Value] = {}
     for name, value in named:
         if name in first:
-            earlier = (
-                f"; the first is at {first[name].at}" if first[name].at and first[name] is not value else ""
-            )
+            earlier = f"; the first is at {first[name].at}" if first[name].at and first[name] is not value else ""
             yield Problem(f"the {kind} {name} is defined twice{earlier}", value.at)
         first.setdefault(name, value)
 
 
 def _namespaces(theory: Theory) -> Iterator[Problem]:
-    for namespace, owner in [
-        (theory.namespace, theory),
-        *((e.namespace, e) for e in theory.imports if e.prefix),
-    ]:
+    for namespace, owner in [(theory.namespace, theory), *((e.namespace, e) for e in theory.imports if e.prefix)]:
         try:
             pyoxigraph.NamedNode(namespace + "name")
         except ValueError as error:
@@ -80,9 +71,7 @@ def _settings(owner: Theory | Scale | Resident) -> Iterator[Problem]:
 
 def _types_exist(theory: Theory, names: Iterable[str], owner: Value) -> list[Problem]:
     return [
-        Problem(unknown("entity type", n, theory.type_named), owner.at)
-        for n in names
-        if n not in theory.type_named
+        Problem(unknown("entity type", n, theory.type_named), owner.at) for n in names if n not in theory.type_named
     ]
 
 
@@ -94,9 +83,7 @@ def _entity_type(theory: Theory, kind: EntityType) -> Iterator[Problem]:
         elif any(theory.type_named[name].ordered for name in theory.lineage(kind.name)):
             yield Problem("an ordered type can have no supertype and no subtype", kind.at)
     if kind.first is not None and not 0 <= (kind.last or 0) - kind.first < limits.ORDERED_ENTITIES:
-        yield Problem(
-            f"the range of {kind.name} must rise, over at most {limits.ORDERED_ENTITIES:,} steps", kind.at
-        )
+        yield Problem(f"the range of {kind.name} must rise, over at most {limits.ORDERED_ENTITIES:,} steps", kind.at)
     yield from repeated("entity", ((member, kind) for member in kind.members))
 
 

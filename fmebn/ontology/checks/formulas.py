@@ -83,8 +83,7 @@ class Scope:
             return
         if wanted in theory.type_named and wanted not in theory.lineage(given):
             yield self.problem(
-                f"{argument.name} has type {given}, where {wanted} is needed",
-                argument if argument.at else owner,
+                f"{argument.name} has type {given}, where {wanted} is needed", argument if argument.at else owner
             )
         if argument.previous and not theory.type_named[given].ordered:
             yield self.problem(f"'prev {argument.name}' needs an ordered type, and {given} is not one", owner)
@@ -111,9 +110,7 @@ class Scope:
                         yield self.problem(unknown("entity type", each.type, self.theory.type_named), each)
                     if each.name in self.types:
                         yield self.problem(f"{each.name} is already an ordinary variable here", each)
-                yield from replace(self, types={**self.types, **{v.name: v.type for v in variables}}).context(
-                    operand
-                )
+                yield from replace(self, types={**self.types, **{v.name: v.type for v in variables}}).context(operand)
             case Known() | Not() | And() | Or() | Implies() | Hedge():
                 yield from self.power(formula)
                 for part in formula.parts():
@@ -121,9 +118,7 @@ class Scope:
             case Truth() | Holds() | Same():
                 yield from self.fact(formula)
             case _:
-                yield self.problem(
-                    "a context is made of relations, equalities and values of variables", formula
-                )
+                yield self.problem("a context is made of relations, equalities and values of variables", formula)
 
     def power(self, formula: Expression) -> Iterator[Problem]:
         if isinstance(formula, Hedge) and not 0 < formula.power < math.inf:
@@ -131,9 +126,7 @@ class Scope:
 
     def fact(self, formula: Expression) -> Iterator[Problem]:
         if isinstance(formula, Holds):
-            yield from self.call(
-                formula.relation, self.theory.relation_named, "relation", formula.arguments, formula
-            )
+            yield from self.call(formula.relation, self.theory.relation_named, "relation", formula.arguments, formula)
         elif isinstance(formula, Same):
             yield from self.argument(formula.left, "", formula)
             yield from self.argument(formula.right, "", formula)
@@ -176,9 +169,7 @@ class LocalScope(Scope):
                 owner,
             )
 
-    def crowd(
-        self, over: tuple[Group, ...], operand: Expression, owner: Value, fuzzy: bool
-    ) -> Iterator[Problem]:
+    def crowd(self, over: tuple[Group, ...], operand: Expression, owner: Value, fuzzy: bool) -> Iterator[Problem]:
         if self.over is not None:
             yield self.problem("one aggregate cannot stand inside another", owner)
             return
@@ -193,13 +184,9 @@ class LocalScope(Scope):
             case Is(label, description):
                 yield from self.parent(label, formula)
                 if (parent := self.resident.inputs.get(label)) and parent.variable in self.theory.variables:
-                    yield from evidence_faults(
-                        self.theory, parent.variable, description, formula.at or self.at
-                    )
+                    yield from evidence_faults(self.theory, parent.variable, description, formula.at or self.at)
                 if not fuzzy and not isinstance(description, State | Excluded):
-                    yield self.problem(
-                        "a fuzzy description belongs in a rule; 'if' and 'count' test states", formula
-                    )
+                    yield self.problem("a fuzzy description belongs in a rule; 'if' and 'count' test states", formula)
             case Refers(label, outcome):
                 yield from self.parent(label, formula)
                 yield from self._entities(outcome, formula)
@@ -210,8 +197,7 @@ class LocalScope(Scope):
                 yield from self._entities(formula, formula)
                 if isinstance(formula, Holds) and not fuzzy:
                     yield self.problem(
-                        f"a fact has a degree: put it in 'where', or test degree({formula.relation}(...)) > 0",
-                        formula,
+                        f"a fact has a degree: put it in 'where', or test degree({formula.relation}(...)) > 0", formula
                     )
             case Not() | And() | Or() | Implies() | Hedge():
                 yield from self.power(formula)
@@ -224,9 +210,7 @@ class LocalScope(Scope):
                 yield from self.quantity(right)
             case _:
                 reason = (
-                    "expected a condition, found a number"
-                    if is_quantity(formula)
-                    else "this belongs after 'where'"
+                    "expected a condition, found a number" if is_quantity(formula) else "this belongs after 'where'"
                 )
                 yield self.problem(reason, formula)
 

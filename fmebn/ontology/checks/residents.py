@@ -30,13 +30,8 @@ def check_resident(theory: Theory, fragment: Fragment, resident: Resident) -> It
     for rule in resident.rules:
         yield from scope.condition(rule.antecedent, fuzzy=True)
         yield from evidence_faults(theory, resident.name, rule.consequent, rule.at or resident.at)
-        if (
-            isinstance(rule.consequent, Degrees)
-            and max((w.value for w in rule.consequent.weights), default=1) < 1
-        ):
-            yield scope.problem(
-                "a rule's conclusion must give some state the degree 1; lower its weight instead", rule
-            )
+        if isinstance(rule.consequent, Degrees) and max((w.value for w in rule.consequent.weights), default=1) < 1:
+            yield scope.problem("a rule's conclusion must give some state the degree 1; lower its weight instead", rule)
         if not 0 <= rule.weight <= 1:
             yield scope.problem("a rule's weight lies between 0 and 1", rule)
     if resident.rules and resident.find(NoisyMax):
@@ -56,9 +51,7 @@ def _signature(scope: LocalScope) -> Iterator[Problem]:
             unknown("scale or entity type", kind, [*theory.scale_named, *theory.type_named, "bool"]), resident
         )
     elif bool(resident.states) + bool(resident.scale) + bool(resident.entity_type) != 1:
-        yield scope.problem(
-            f"{resident.name} needs states, a scale or an entity type, and only one of them", resident
-        )
+        yield scope.problem(f"{resident.name} needs states, a scale or an entity type, and only one of them", resident)
     for parent in resident.parents:
         yield from scope.call(parent.variable, theory.variables, "variable", parent.arguments, parent)
         if resident.inputs[parent.label] is not parent:
@@ -93,9 +86,7 @@ def _is_constant(row: Row) -> bool:
 
 def _states(scope: LocalScope, states: list[str], owner: Distribution) -> list[Problem]:
     name = scope.resident.name
-    faults = [
-        p for state in states for p in evidence_faults(scope.theory, name, State(state), owner.at or scope.at)
-    ]
+    faults = [p for state in states for p in evidence_faults(scope.theory, name, State(state), owner.at or scope.at)]
     if len(set(states)) < len(states):
         faults.append(scope.problem(f"a state of {name} is listed twice", owner))
     return faults
@@ -137,10 +128,7 @@ def _table(scope: LocalScope, table: Table) -> list[Problem]:
     axes = []
     for column, label in enumerate(table.parents):
         parent = theory.variables[scope.resident.inputs[label].variable]
-        others = (
-            *dict.fromkeys(row.when[column] for row in table.rows if row.when[column]),
-            "any other entity",
-        )
+        others = (*dict.fromkeys(row.when[column] for row in table.rows if row.when[column]), "any other entity")
         axes.append((parent.name, theory.domains[parent.name].states or others))
     return faults + _coverage(scope, table, axes)
 
@@ -149,33 +137,23 @@ def _coverage(scope: LocalScope, table: Table, axes: list[tuple[str, tuple[str, 
     """Check that rows name real states, do not overlap and, unless there is an `else`, leave nothing out."""
     name, shape = scope.resident.name, [len(states) for _, states in axes]
     if math.prod(shape) * len(table.states) > limits.TABLE_CELLS or len(shape) > 60:
-        return [
-            scope.problem(f"the table of {name} is past the limit of {limits.TABLE_CELLS:,} cells", table)
-        ]
+        return [scope.problem(f"the table of {name} is past the limit of {limits.TABLE_CELLS:,} cells", table)]
     owners = np.full(shape, -1, np.int32)
     faults = []
     for number, row in enumerate(table.rows):
         cells = list(zip(row.when, axes, strict=True))
         if strays := [
-            unknown(f"state of {v}", s, states)
-            for s, (v, states) in cells
-            if s != ANY_STATE and s not in states
+            unknown(f"state of {v}", s, states) for s, (v, states) in cells if s != ANY_STATE and s not in states
         ]:
             faults.append(scope.problem(strays[0], row))
             continue
-        where = tuple(
-            slice(None) if state == ANY_STATE else states.index(state) for state, (_, states) in cells
-        )
+        where = tuple(slice(None) if state == ANY_STATE else states.index(state) for state, (_, states) in cells)
         if (other := owners[where].max()) >= 0:
             faults.append(scope.problem(f"{_label(row)} of {name} overlaps {_label(table.rows[other])}", row))
         owners[where] = number
     if not faults and table.otherwise is None and owners.min() < 0:
-        missing = [
-            states[i] for (_, states), i in zip(axes, np.unravel_index(owners.argmin(), shape), strict=True)
-        ]
-        faults.append(
-            scope.problem(f"the table of {name} has no row ({', '.join(missing)}) and no 'else'", table)
-        )
+        missing = [states[i] for (_, states), i in zip(axes, np.unravel_index(owners.argmin(), shape), strict=True)]
+        faults.append(scope.problem(f"the table of {name} has no row ({', '.join(missing)}) and no 'else'", table))
     return faults
 
 

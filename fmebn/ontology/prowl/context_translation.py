@@ -56,9 +56,7 @@ class ContextTranslator:
             case "implies", [premise, conclusion]:
                 return Implies(self.formula(premise), self.formula(conclusion))
             case "iff", [left, right]:
-                return all_of(
-                    Implies(self.formula(a), self.formula(b)) for a, b in ((left, right), (right, left))
-                )
+                return all_of(Implies(self.formula(a), self.formula(b)) for a, b in ((left, right), (right, left)))
             case "equalto", [left, right]:
                 return self._equality(left, right)
             case "exists" | "forall" as quantifier, [*names, body] if names and all(
@@ -81,23 +79,16 @@ class ContextTranslator:
         if isinstance(right, str):
             return self._takes(left, self._argument(right))
         if not (kind := self._resident(left).entity_type):
-            states = [
-                Entity(state)
-                for state in self._resident(left).states
-                if state in self._resident(right).states
-            ]
+            states = [Entity(state) for state in self._resident(left).states if state in self._resident(right).states]
             return any_of(all_of([self._takes(left, state), self._takes(right, state)]) for state in states)
         shared = Ordinary(next(self._fresh))
         return Exists(
-            (OrdinaryVariable(shared.name, kind),),
-            all_of([self._takes(left, shared), self._takes(right, shared)]),
+            (OrdinaryVariable(shared.name, kind),), all_of([self._takes(left, shared), self._takes(right, shared)])
         )
 
     def _resident(self, call: Call) -> OutlineResident:
         if call.function not in self.residents:
-            raise ModelError(
-                f"a context takes the value of {call.function or 'a blank'}, which is not a variable"
-            )
+            raise ModelError(f"a context takes the value of {call.function or 'a blank'}, which is not a variable")
         return self.residents[call.function]
 
     def _takes(self, call: Call, outcome: Argument) -> Expression:

@@ -74,9 +74,5 @@ def _statement(claim: Any, theory: Theory, spellings: dict[str, str], at: Locati
     variable = resolve(call[0], theory.variables)
     if variable not in theory.variables:
         raise ModelError(unknown("variable", variable, theory.variables))
-    state = (
-        entity(state)
-        if theory.variables[variable].entity_type
-        else resolve(state, theory.domains[variable].states)
-    )
+    state = entity(state) if theory.variables[variable].entity_type else resolve(state, theory.domains[variable].states)
     return Finding(variable, tuple(map(entity, call[1:])), State(state), at=at)

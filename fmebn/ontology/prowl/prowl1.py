@@ -49,9 +49,7 @@ class _Reader:
 
     def note(self, node: Any) -> str:
         return "\n".join(
-            line.strip()
-            for term in self.forward[node, RDFS.comment]
-            for line in term.value.strip().splitlines()
+            line.strip() for term in self.forward[node, RDFS.comment] for line in term.value.strip().splitlines()
         )
 
     def outline(self) -> Outline:
@@ -66,19 +64,15 @@ class _Reader:
                     name = short_name(below.value)
                     supertypes[name] = "" if above == classes[0] else short_name(above.value)
                     entities[name] = self.names(self.backward[below, RDF.type])
-        fragments = (
-            self.linked(theory, "hasMFrag", "isMFragOf") or self.backward[PROWL1.Domain_MFrag, RDF.type]
-        )
+        fragments = self.linked(theory, "hasMFrag", "isMFragOf") or self.backward[PROWL1.Domain_MFrag, RDF.type]
         name = short_name(theory.value)
-        return Outline(
-            name, self.source, supertypes, entities, tuple(map(self.fragment, fragments)), self.note(theory)
-        )
+        return Outline(name, self.source, supertypes, entities, tuple(map(self.fragment, fragments)), self.note(theory))
 
     def fragment(self, node: Any) -> OutlineFragment:
         variables = {
-            self.term(variable): "".join(
-                self.names(self.linked(variable, "isSubsBy", "subsOVar"))[:1]
-            ).removesuffix("_label")
+            self.term(variable): "".join(self.names(self.linked(variable, "isSubsBy", "subsOVar"))[:1]).removesuffix(
+                "_label"
+            )
             for variable in self.linked(node, "hasOVariable", "isOVariableIn")
         }
         contexts = self.linked(node, "hasContextNode", "isContextNodeIn")
@@ -105,9 +99,7 @@ class _Reader:
             tuple(str(argument) for argument in self.call(node).arguments),
             () if of_entities else tuple(states),
             states[0].removesuffix("_label") if of_entities else "",
-            tuple(
-                self.call(parent) for parent in self.linked(node, "hasParent", "isParentOf") if parent != node
-            ),
+            tuple(self.call(parent) for parent in self.linked(node, "hasParent", "isParentOf") if parent != node),
             max(scripts, key=lambda script: len(script.strip()), default=""),
             self.note(node),
             Location(f"{self.source} ({name})"),
@@ -116,9 +108,7 @@ class _Reader:
     def call(self, node: Any, depth: int = 0) -> Call:
         """Read a resident, an input or a context node as a function and its arguments."""
         if depth > limits.NESTING:
-            raise ModelError(
-                f"the context node {short_name(node.value)} contains itself", Location(self.source)
-            )
+            raise ModelError(f"the context node {short_name(node.value)} contains itself", Location(self.source))
         origins = self.linked(node, "isContextInstanceOf", "hasContextInstance") + self.linked(
             node, "isInputInstanceOf", "hasInputInstance"
         )

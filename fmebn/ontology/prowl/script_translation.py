@@ -30,16 +30,7 @@ from fmebn.ontology.expressions import (
     any_of,
     free_variables,
 )
-from fmebn.ontology.prowl.scripts import (
-    Block,
-    Cardinality,
-    Clause,
-    Node,
-    Operation,
-    Reference,
-    Test,
-    parse_script,
-)
+from fmebn.ontology.prowl.scripts import Block, Cardinality, Clause, Node, Operation, Reference, Test, parse_script
 from fmebn.ontology.text.lines import resolve
 from fmebn.ontology.theory import Fragment, Parent, Resident
 from fmebn.rows import TOLERANCE, row_fault
@@ -121,10 +112,7 @@ class ScriptTranslator:
             case Operation(operator, operands):
                 return Arithmetic(operator, tuple(self._quantity(each, known, taken) for each in operands))
             case Cardinality(()):
-                counts = [
-                    self._aggregate("count", [parent], self._exists(parent))
-                    for parent in self.resident.parents
-                ]
+                counts = [self._aggregate("count", [parent], self._exists(parent)) for parent in self.resident.parents]
             case Cardinality(names) if names in taken:
                 counts = [self._aggregate("count", *each) for each in self._choices(taken[names])]
             case _:
@@ -133,18 +121,14 @@ class ScriptTranslator:
 
     def _exists(self, parent: Parent) -> Expression:
         states = self.states[parent.variable]
-        return (
-            any_of(Is(parent.label, State(state)) for state in states) if parent.looks_back else Truth(True)
-        )
+        return any_of(Is(parent.label, State(state)) for state in states) if parent.looks_back else Truth(True)
 
     def _clause(self, clause: Clause) -> Expression:
         parts = [self._aggregate(clause.quantifier, *each) for each in self._choices(clause)]
         condition = any_of(parts) if clause.quantifier == "any" else all_of(parts)
         if condition == Truth(False):
             names = ".".join(clause.names)
-            self._warn(
-                f"the branch 'if {clause.quantifier} {names} have ...' can never fire: it tests no state of a parent over {names}"
-            )
+            self._warn(f"the branch 'if {clause.quantifier} {names} have ...' can never fire: it tests no such parent")
         return condition
 
     def _choices(self, clause: Clause) -> Iterator[tuple[list[Parent | Ordinary], Expression]]:
@@ -187,13 +171,9 @@ class ScriptTranslator:
                 inner = self._condition(operand, choice)
                 return Truth(not inner.holds) if isinstance(inner, Truth) else Not(inner)
             case Operation(operator, operands):
-                return (all_of if operator == "&" else any_of)(
-                    self._condition(each, choice) for each in operands
-                )
+                return (all_of if operator == "&" else any_of)(self._condition(each, choice) for each in operands)
             case Test(left, right):
-                return self._test(
-                    *((right, left) if choice[right] and not choice[left] else (left, right)), choice
-                )
+                return self._test(*((right, left) if choice[right] and not choice[left] else (left, right)), choice)
         raise TypeError(node)
 
     def _test(self, left: Reference, right: Reference, choice: Choice) -> Expression:
@@ -201,14 +181,10 @@ class ScriptTranslator:
         if parent is None:
             if left.name not in types and right.name not in types:
                 return Truth(False)
-            return Same(
-                *(Ordinary(side.name) if side.name in types else Entity(side.name) for side in (left, right))
-            )
+            return Same(*(Ordinary(side.name) if side.name in types else Entity(side.name) for side in (left, right)))
         states = self.states[parent.variable]
         state = (
-            right.name.lower()
-            if right.name.lower() in ("true", "false") and right.name not in states
-            else right.name
+            right.name.lower() if right.name.lower() in ("true", "false") and right.name not in states else right.name
         )
         if state in states:
             return Is(parent.label, State(state))
@@ -230,22 +206,18 @@ class ScriptTranslator:
         own = self.resident.arguments
         single = self.fragment.determined_by(own)
         sets = {
-            frozenset(free_variables(each)) - (single if isinstance(each, Parent) else set(own))
-            for each in ranging
+            frozenset(free_variables(each)) - (single if isinstance(each, Parent) else set(own)) for each in ranging
         }
         widest = [names for names in sets if names and not any(names < other for other in sets)]
         over = tuple(
             sorted(
-                (Group(tuple(n for n in self.fragment.types if n in names)) for names in widest),
-                key=lambda g: g.names,
+                (Group(tuple(n for n in self.fragment.types if n in names)) for names in widest), key=lambda g: g.names
             )
         )
         for parent in ranging:  # A node is never its own parent.
             if isinstance(parent, Parent) and parent.variable == self.resident.name and not parent.looks_back:
                 itself = all_of(
-                    Same(Ordinary(a), b)
-                    for a, b in zip(own, parent.arguments, strict=False)
-                    if Ordinary(a) != b
+                    Same(Ordinary(a), b) for a, b in zip(own, parent.arguments, strict=False) if Ordinary(a) != b
                 )
                 condition = any_of([itself, condition]) if kind == "all" else all_of([Not(itself), condition])
         if kind != "count" and (not over or isinstance(condition, Truth)):

@@ -110,7 +110,7 @@ class _Parser:
             raise ModelError(f"its script is nested more than {limits.NESTING} deep")
 
     def cascade(self) -> Cascade:
-        clauses = []
+        clauses: list[Clause] = []
         while not clauses or self.peek() == "if":
             self.expect("if")
             quantifier, names = self.expect("any", "all"), self.names()

@@ -46,9 +46,7 @@ class _Translator:
         self.outline, self.ubf = outline, ubf
         self.at = Location(outline.source)
         self.warnings: list[Problem] = []
-        self.residents = {
-            resident.name: resident for fragment in outline.fragments for resident in fragment.residents
-        }
+        self.residents = {resident.name: resident for fragment in outline.fragments for resident in fragment.residents}
         by_name = {fragment.name: fragment for fragment in outline.fragments}
         self.fragments = [by_name[name] for name in _arranged(list(by_name), list(ubf.nodes))]
         used = [kind or UNTYPED for fragment in self.fragments for kind in fragment.variables.values()]
@@ -92,11 +90,7 @@ class _Translator:
             states = _arranged(
                 resident.states, self.ubf.state_order(source.name, resident.name) or (*BOOLEAN, "absurd")
             )
-            states = (
-                list(BOOLEAN)
-                if set(states) == set(BOOLEAN) or not (states or resident.entity_type)
-                else states
-            )
+            states = list(BOOLEAN) if set(states) == set(BOOLEAN) or not (states or resident.entity_type) else states
             arguments = tuple(dict.fromkeys(name for name in resident.arguments if name in source.variables))
             return Resident(
                 resident.name,
@@ -107,9 +101,7 @@ class _Translator:
                 at=resident.at,
             )
 
-        names = _arranged(
-            [resident.name for resident in source.residents], list(self.ubf.nodes.get(source.name, ()))
-        )
+        names = _arranged([resident.name for resident in source.residents], list(self.ubf.nodes.get(source.name, ())))
         variables = tuple(OrdinaryVariable(name, kind or UNTYPED) for name, kind in source.variables.items())
         return Fragment(
             source.name,
@@ -124,43 +116,29 @@ class _Translator:
         """Yield the fragment, or one part for each reading of its context if its residents read it differently."""
         formulas, fault = self._context(source, bare)
         groups: dict[tuple[Expression, ...], list[Resident]] = {}
-        with_parents_first = sorted(
-            bare.residents, key=lambda resident: not self.residents[resident.name].parents
-        )
+        with_parents_first = sorted(bare.residents, key=lambda resident: not self.residents[resident.name].parents)
         for resident in with_parents_first:
             context = with_known(formulas, resident.arguments)
             if groups and not self.residents[resident.name].parents:  # A root is the same in any context.
                 context = next(iter(groups))
-            groups.setdefault(context, []).append(
-                self._resident(replace(bare, context=context), resident, fault)
-            )
+            groups.setdefault(context, []).append(self._resident(replace(bare, context=context), resident, fault))
         order = [resident.name for resident in bare.residents]
         for number, (context, residents) in enumerate(groups.items() or [((), [])], 1):
             residents.sort(key=lambda resident: order.index(resident.name))
             fragment = replace(
-                bare,
-                name=bare.name + (f"_{number}" if number > 1 else ""),
-                context=context,
-                residents=tuple(residents),
+                bare, name=bare.name + (f"_{number}" if number > 1 else ""), context=context, residents=tuple(residents)
             )
             yield replace(fragment, variables=self._needed(fragment))
 
     def _needed(self, fragment: Fragment) -> tuple[OrdinaryVariable, ...]:
         """Leave out the variables that only stood for the previous step, or that a quantifier binds."""
-        used = [
-            *(name for resident in fragment.residents for name in resident.arguments),
-            *free_variables(fragment),
-        ]
+        used = [*(name for resident in fragment.residents for name in resident.arguments), *free_variables(fragment)]
         quantified = {variable.name for each in fragment.find(Quantified) for variable in each.variables}
         kept = [
-            v
-            for v in fragment.variables
-            if v.name in used or not (v.type in self.ubf.orders or v.name in quantified)
+            v for v in fragment.variables if v.name in used or not (v.type in self.ubf.orders or v.name in quantified)
         ]
         return tuple(
-            sorted(
-                kept, key=lambda variable: used.index(variable.name) if variable.name in used else len(used)
-            )
+            sorted(kept, key=lambda variable: used.index(variable.name) if variable.name in used else len(used))
         )
 
     def _context(self, source: OutlineFragment, bare: Fragment) -> tuple[list[Expression], str]:
@@ -184,9 +162,7 @@ class _Translator:
                 fragment, resident, {name: domain.states for name, domain in self.bare.domains.items()}
             )
             distribution = scripts.translate(source.script)
-            if distribution and (
-                not resident.parents or all(parent.looks_back for parent in resident.parents)
-            ):
+            if distribution and (not resident.parents or all(parent.looks_back for parent in resident.parents)):
                 # A node with no ground parents takes the last `else`, and no condition is tested.
                 plain = last_else(distribution)
                 resident = (
@@ -204,15 +180,11 @@ class _Translator:
             faults.insert(0, context_fault)
         if faults:
             sound = tuple(
-                p
-                for p in resident.parents
-                if not any(check_resident(self.bare, fragment, replace(bare, parents=(p,))))
+                p for p in resident.parents if not any(check_resident(self.bare, fragment, replace(bare, parents=(p,))))
             )
             resident = replace(bare, parents=sound, distribution=Unusable(faults[0]))
         for unusable in resident.find(Unusable)[:1]:
-            self.warnings.append(
-                Problem(f"{bare.name} cannot be used: {unusable.reason}", bare.at, fatal=False)
-            )
+            self.warnings.append(Problem(f"{bare.name} cannot be used: {unusable.reason}", bare.at, fatal=False))
         return resident
 
     def _parents(self, fragment: Fragment, resident: Resident, calls: Sequence[Call]) -> tuple[Parent, ...]:

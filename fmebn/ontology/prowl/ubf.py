@@ -21,9 +21,7 @@ class Ubf:
     def centre(self, fragment: str, node: str) -> tuple[float, float] | None:
         keys = self.nodes.get(fragment, {}).get(node, {})
         try:
-            (x, y), (width, height) = (
-                map(float, _names(keys.get(key, "0,0"))) for key in ("position", "size")
-            )
+            (x, y), (width, height) = (map(float, _names(keys.get(key, "0,0"))) for key in ("position", "size"))
         except ValueError:
             return None
         return (x + width / 2, y + height / 2) if "position" in keys else None

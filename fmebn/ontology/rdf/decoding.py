@@ -49,9 +49,7 @@ class Decoder:
     def document(self) -> Document:
         theories = self.instances[class_of(Theory)]
         if len(theories) > 1:
-            raise ModelError(
-                "this holds more than one theory; keep each in a file of its own", Location(self.source)
-            )
+            raise ModelError("this holds more than one theory; keep each in a file of its own", Location(self.source))
         for node in (*theories, *self.instances[class_of(Scenario)]):
             for version in self._take(node, FM.formatVersion):
                 require_readable(version.value, Location(self.source))
@@ -60,9 +58,7 @@ class Decoder:
         return Document(theory, scenarios, placements, self._leftovers())
 
     def every(self, kind: type[V]) -> tuple[V, ...]:
-        return tuple(
-            self.value(node, kind) for node in self._ordered(self.instances[class_of(kind)], strict=False)
-        )
+        return tuple(self.value(node, kind) for node in self._ordered(self.instances[class_of(kind)], strict=False))
 
     def value(self, node: Any, expected: type[V], depth: int = 0) -> V:
         at = self._place(node)
@@ -71,9 +67,7 @@ class Decoder:
             raise ModelError("this contains itself, or is nested or shared too deeply", at)
         classes = [kind for term in self.objects.get((node, RDF.type), ()) if (kind := kinds().get(term))]
         if len(classes) != 1 or not issubclass(classes[0], expected):
-            raise ModelError(
-                f"this must be one kind of fm:{class_of(expected).value.removeprefix(FM.iri)}", at
-            )
+            raise ModelError(f"this must be one kind of fm:{class_of(expected).value.removeprefix(FM.iri)}", at)
         self.visited.add(node)
         content: dict[str, Any] = {
             "at": at,
@@ -83,19 +77,15 @@ class Decoder:
         for field in fields_of(classes[0]):
             if field.many:
                 content[field.name] = self._many(node, field, depth)
-            elif field.default is MISSING or (node, field.property) in self.objects:
-                term = self._one(node, field.property)
+            elif field.default is MISSING or (node, field.predicate) in self.objects:
+                term = self._one(node, field.predicate)
                 content[field.name] = (
-                    self.value(term, field.kind, depth + 1)
-                    if field.nests
-                    else self._plain(term, field.kind, node)
+                    self.value(term, field.kind, depth + 1) if field.nests else self._plain(term, field.kind, node)
                 )
         return classes[0](**content)
 
     def _theory(self, node: Any) -> Theory:
-        imports = [
-            self.value(each, Import) for each in self._ordered(self.objects.get((node, FM.hasImport), []))
-        ]
+        imports = [self.value(each, Import) for each in self._ordered(self.objects.get((node, FM.hasImport), []))]
         self.names = Theory("", self._plain(self._one(node, FM.namespace), str, node), tuple(imports)).names
         return self.value(node, Theory)
 
@@ -103,7 +93,7 @@ class Decoder:
         owners = self._take(node, FM.hasFRS) if field.name == "rules" else [node]
         self.visited.update(owners)
         items = self._ordered(
-            [item for owner in owners for item in self._take(owner, field.property)],
+            [item for owner in owners for item in self._take(owner, field.predicate)],
             field.name not in ("rules", "context", "fragments", "residents", "statements"),
         )
         if field.name == "context":
@@ -116,9 +106,7 @@ class Decoder:
     def _ordered(self, nodes: list[Any], strict: bool = False) -> list[Any]:
         """Sort by index. Where order has a meaning, so `strict`, several nodes need an index each."""
         self.visited.update(nodes)
-        indexes = {
-            n: self._plain(self._one(n, FM.index), int, n) for n in nodes if (n, FM.index) in self.objects
-        }
+        indexes = {n: self._plain(self._one(n, FM.index), int, n) for n in nodes if (n, FM.index) in self.objects}
         if strict and len(nodes) > 1 and len(set(indexes.values())) < len(nodes):
             raise ModelError("this and its siblings each need a different fm:index", self._place(nodes[-1]))
         return sorted(nodes, key=lambda node: (indexes.get(node, len(nodes)), str(node)))
@@ -168,8 +156,6 @@ class Decoder:
         if not self.visited:
             return tuple(self.triples)
         kept = [triple for triple in self.triples if not ours(triple)]
-        if self.names and [each for each in kept if each.subject == header(self.names).subject] == [
-            header(self.names)
-        ]:
+        if self.names and [each for each in kept if each.subject == header(self.names).subject] == [header(self.names)]:
             kept.remove(header(self.names))
         return tuple(kept)

@@ -23,9 +23,7 @@ def document_triples(document: Document, names: Names) -> list[Triple]:
     triples += placement_triples(document.placements, names)
     for number, scenario in enumerate(document.scenarios):
         repeats = sum(each.name == scenario.name for each in document.scenarios[:number])
-        node = NamedNode(
-            f"{names.namespace}scenario/{escaped(scenario.name) or '-'}{f'/{repeats}' if repeats else ''}"
-        )
+        node = NamedNode(f"{names.namespace}scenario/{escaped(scenario.name) or '-'}{f'/{repeats}' if repeats else ''}")
         triples += [Triple(node, FM.index, Literal(number)), *value_triples(scenario, node, names)]
         triples.append(Triple(node, FM.formatVersion, Literal(FORMAT_VERSION)))
     used = {term for triple in triples for term in (triple.predicate, triple.object)}
@@ -72,22 +70,20 @@ def _write(value: Value, node: NamedNode, names: Names, triples: list[Triple]) -
             _write_many(content, field, node, f"{base}{field.name}", names, triples)
         elif field.nests:
             child = NamedNode(f"{base}{field.name}")
-            triples.append(Triple(node, field.property, child))
+            triples.append(Triple(node, field.predicate, child))
             _write(content, child, names, triples)
         else:
-            triples.append(Triple(node, field.property, _term(content, field, names)))
+            triples.append(Triple(node, field.predicate, _term(content, field, names)))
 
 
-def _write_many(
-    items: Any, field: Field, owner: NamedNode, base: str, names: Names, triples: list[Triple]
-) -> None:
+def _write_many(items: Any, field: Field, owner: NamedNode, base: str, names: Names, triples: list[Triple]) -> None:
     if field.name == "rules":
         rule_set = NamedNode(base)
         triples += [Triple(owner, FM.hasFRS, rule_set), Triple(rule_set, RDF.type, FM.FuzzyRuleSet)]
         owner = rule_set
     for index, item in enumerate(items):
         node = NamedNode(f"{base}/{escaped(item.name) if isinstance(item, NAMED) else index}")
-        triples += [Triple(owner, field.property, node), Triple(node, FM.index, Literal(index))]
+        triples += [Triple(owner, field.predicate, node), Triple(node, FM.index, Literal(index))]
         if field.name == "context":
             formula = NamedNode(f"{node.value}/formula")
             triples += [Triple(node, RDF.type, FM.ContextNode), Triple(node, FM.hasFMExpression, formula)]
@@ -95,9 +91,7 @@ def _write_many(
         if field.nests:
             _write(item, node, names, triples)
         else:
-            triples.append(
-                Triple(node, FM.hasItem if field.kind == Name else FM.item, _term(item, field, names))
-            )
+            triples.append(Triple(node, FM.hasItem if field.kind == Name else FM.item, _term(item, field, names)))
 
 
 def _term(content: Any, field: Field, names: Names) -> NamedNode | Literal:

@@ -55,7 +55,7 @@ class Field(NamedTuple):
     """`kind` is a `Value` class, `Name`, or one of `str`, `float`, `int` and `bool`."""
 
     name: str
-    property: NamedNode
+    predicate: NamedNode
     kind: Any
     many: bool
     default: Any
@@ -63,6 +63,9 @@ class Field(NamedTuple):
     @property
     def nests(self) -> bool:
         return isinstance(self.kind, type) and issubclass(self.kind, Value)
+
+
+_fields: dict[type[Value], tuple[Field, ...]] = {}
 
 
 def class_of(kind: type[Value]) -> NamedNode:
@@ -78,8 +81,13 @@ def kinds() -> dict[NamedNode, type[Value]]:
     return {class_of(kind): kind for kind in found[1:] if kind not in ABSTRACT}
 
 
-@cache
 def fields_of(kind: type[Value]) -> tuple[Field, ...]:
+    if kind not in _fields:
+        _fields[kind] = _derive_fields(kind)
+    return _fields[kind]
+
+
+def _derive_fields(kind: type[Value]) -> tuple[Field, ...]:
     hints = get_type_hints(kind, include_extras=True)
     found = []
     for each in fields(kind):
@@ -94,7 +102,5 @@ def fields_of(kind: type[Value]) -> tuple[Field, ...]:
         name = PROPERTY_NAMES.get(each.name) or (words[0].lower() + words[1:] if literal else f"has{words}")
         if each.name == "name" and hint == Name and kind is not expressions.Entity:
             name = "defines"
-        found.append(
-            Field(each.name, FM[name], hint, many, () if many and each.default is MISSING else each.default)
-        )
+        found.append(Field(each.name, FM[name], hint, many, () if many and each.default is MISSING else each.default))
     return tuple(found)

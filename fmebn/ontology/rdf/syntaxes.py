@@ -71,9 +71,7 @@ def from_rdflib(term: Any) -> Any:
         return NamedNode(_NOT_IN_IRI.sub(lambda found: f"%{ord(found[0]):02X}", str(term)))
     if isinstance(term, rdflib.BNode):
         return BlankNode(str(term).encode().hex())
-    return Literal(
-        str(term), language=term.language, datatype=from_rdflib(term.datatype) if term.datatype else None
-    )
+    return Literal(str(term), language=term.language, datatype=from_rdflib(term.datatype) if term.datatype else None)
 
 
 def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
@@ -94,8 +92,7 @@ def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
         graph.parse(data=content, format="xml", publicID=base)
     except SAXParseException as error:
         raise ModelError(
-            error.getMessage(),
-            Location(source, error.getLineNumber() or 0, (error.getColumnNumber() or 0) + 1),
+            error.getMessage(), Location(source, error.getLineNumber() or 0, (error.getColumnNumber() or 0) + 1)
         ) from None
     except (ParserError, ValueError, LookupError) as error:
         raise ModelError(f"this is not RDF/XML: {error}", Location(source)) from None
@@ -106,11 +103,7 @@ def _relabelled(triples: list[Triple], stem: str) -> list[Triple]:
     labels: dict[BlankNode, BlankNode] = {}
 
     def stable(term: Any) -> Any:
-        return (
-            labels.setdefault(term, BlankNode(f"b{stem}n{len(labels)}"))
-            if isinstance(term, BlankNode)
-            else term
-        )
+        return labels.setdefault(term, BlankNode(f"b{stem}n{len(labels)}")) if isinstance(term, BlankNode) else term
 
     return [
         Triple(stable(each.subject), each.predicate, stable(each.object))

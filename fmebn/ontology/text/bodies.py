@@ -83,7 +83,8 @@ class BodyReader:
             if not line.sees("~"):
                 line.fail("'~', 'if', 'table', 'rule', 'default' or 'initially'")
             return self._then(line)
-        at, branches, whole = line.here, [], True
+        at, whole = line.here, True
+        branches: list[Branch] = []
         while True:
             count = len(branches)
             with recovering(line, self.problems):
@@ -107,10 +108,9 @@ class BodyReader:
         return self._guarded(line, self._inline_or_block)
 
     def _guarded(self, line: Line, read: Callable[[Line], Distribution]) -> Distribution:
-        result: Distribution = Unusable("has an error")
         with recovering(line, self.problems):
-            result = read(line)
-        return result
+            return read(line)
+        return Unusable("has an error")
 
     def _inline_or_block(self, line: Line) -> Distribution:
         if not line.done or not line.block:
@@ -136,9 +136,7 @@ class BodyReader:
         leaks = [part for part in parts if isinstance(part, Row)]
         if len(leaks) > 1:
             raise ModelError("there is more than one leak", leaks[1].at)
-        return NoisyMax(
-            tuple(part for part in parts if isinstance(part, Cause)), next(iter(leaks), None), **origin
-        )
+        return NoisyMax(tuple(part for part in parts if isinstance(part, Cause)), next(iter(leaks), None), **origin)
 
     def _cause(self, line: Line) -> Cause:
         at, formulas = line.here, self._formulas(line)
@@ -177,9 +175,7 @@ class BodyReader:
             states.append(read_state(line, self.theory, self.domain))
             line.accept(",")
         inputs = self.resident.inputs
-        domains = [
-            domain_of(self.theory, inputs[parent].variable if parent in inputs else "") for parent in parents
-        ]
+        domains = [domain_of(self.theory, inputs[parent].variable if parent in inputs else "") for parent in parents]
         for row in line.block:
             with recovering(row, self.problems):
                 rows.append(self._table_row(row, domains))

@@ -105,12 +105,7 @@ def _entity(line: Line, theory: Theory, *stops: str) -> str:
     at, start = line.here, line.place
     name = line.raw(*stops, "(", '"') or line.fail("an entity")
     prefix, colon, _ = name.partition(":")
-    if (
-        colon
-        and line.tokens[start].kind == "word"
-        and line.place == start + 1
-        and prefix not in theory.names.prefixes
-    ):
+    if colon and line.tokens[start].kind == "word" and line.place == start + 1 and prefix not in theory.names.prefixes:
         raise ModelError(unknown("prefix", prefix, theory.names.prefixes), at)
     return theory.names.canonical(name)
 
@@ -150,9 +145,7 @@ def _expectation(line: Line, theory: Theory) -> Expectation:
     event = Finding(variable, arguments, _outcome(line, theory, variable, ("=",)), at=at)
     line.expect("=")
     probability = line.number()
-    return Expectation(
-        event, probability, line.number() if line.accept("within") else Expectation.tolerance, at=at
-    )
+    return Expectation(event, probability, line.number() if line.accept("within") else Expectation.tolerance, at=at)
 
 
 def _evidence(line: Line, theory: Theory, variable: str) -> Evidence:
@@ -176,9 +169,7 @@ def _outcome(line: Line, theory: Theory, variable: str, stops: tuple[str, ...]) 
     if domain.scale and (line.peek().kind == "number" or line.sees("-", "+", "nan", "inf", "infinity")):
         value = line.number()
         if line.sees(",") and line.peek(1).kind == "number":
-            raise ModelError(
-                "write a reading with a decimal point, and with no separator of thousands", line.here
-            )
+            raise ModelError("write a reading with a decimal point, and with no separator of thousands", line.here)
         return Reading(value, line.string() if line.peek().kind == "string" else line.raw(*stops))
     return read_description(line, theory, variable, phrases=True)
 
@@ -204,9 +195,7 @@ def read_description(line: Line, theory: Theory, variable: str, *, phrases: bool
 
     def word() -> Word:
         follower = line.peek(1)
-        graded = (
-            follower.kind in ("word", "string", "number", "iri") and line.peek().text not in domain.states
-        )
+        graded = follower.kind in ("word", "string", "number", "iri") and line.peek().text not in domain.states
         graded = graded and not line.sees("and", "or", "implies", "weight", "within", ahead=1)
         adverb = line.take().text if graded and line.peek().kind == "word" else ""
         return Word(read_state(line, theory, domain), resolve(adverb, domain.adverbs))

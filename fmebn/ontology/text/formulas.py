@@ -131,9 +131,7 @@ class FormulaReader:
     def declaration(self) -> OrdinaryVariable:
         at = self.line.here
         name = self.line.label("an ordinary variable")
-        return OrdinaryVariable(
-            name, resolve(self.line.name("an entity type"), self.theory.type_named), at=at
-        )
+        return OrdinaryVariable(name, resolve(self.line.name("an entity type"), self.theory.type_named), at=at)
 
     def groups(self) -> tuple[Group, ...]:
         """Read the `p, q; r:` that opens an aggregate, if it is there."""
@@ -223,14 +221,8 @@ class FormulaReader:
             if function := line.accept("min", "max", "degree"):
                 operands = line.bracketed(self.expression)
                 if not operands or (function == "degree" and len(operands) > 1):
-                    raise ModelError(
-                        f"{function} takes {'one fact' if function == 'degree' else 'numbers'}", at
-                    )
-                return (
-                    DegreeOf(operands[0], at=at)
-                    if function == "degree"
-                    else Arithmetic(function, operands, at=at)
-                )
+                    raise ModelError(f"{function} takes {'one fact' if function == 'degree' else 'numbers'}", at)
+                return DegreeOf(operands[0], at=at) if function == "degree" else Arithmetic(function, operands, at=at)
             return self._application()
         return self._named()
 
@@ -259,11 +251,8 @@ class FormulaReader:
         line.place = start
         left = self.argument()
         operator = line.expect("=", "!=")
-        equality: Expression
-        if line.sees("(", ahead=1):
-            equality = Takes(*self._call(), left, at=at)
-        else:
-            equality = Same(left, self.argument(), at=at)
+        called = line.sees("(", ahead=1)
+        equality = Takes(*self._call(), left, at=at) if called else Same(left, self.argument(), at=at)
         return equality if operator == "=" else Not(equality, at=at)
 
     def _call(self) -> tuple[str, tuple[Argument, ...]]:
@@ -310,9 +299,7 @@ class FormulaReader:
         if not operator:
             return Is(label, State("true"), at=at)
         if operator == "in":
-            return any_of(
-                line.bracketed(lambda: Is(label, State(read_state(line, self.theory, domain)), at=at), "{}")
-            )
+            return any_of(line.bracketed(lambda: Is(label, State(read_state(line, self.theory, domain)), at=at), "{}"))
         if not domain.states and line.peek().text in self.ordinary:
             refers = Refers(label, self.argument(), at=at)
             return Not(refers, at=at) if operator == "!=" else refers

@@ -47,18 +47,7 @@ class Line:
     Keywords match in any letter case, except that a word in `declared` is always a name.
     """
 
-    __slots__ = (
-        "block",
-        "declared",
-        "depth",
-        "indent",
-        "note",
-        "place",
-        "remark",
-        "source",
-        "texts",
-        "tokens",
-    )
+    __slots__ = ("block", "declared", "depth", "indent", "note", "place", "remark", "source", "texts", "tokens")
 
     def __init__(self, source: str, texts: list[str], indent: int, note: str) -> None:
         self.source, self.texts, self.indent, self.note = source, texts, indent, note
@@ -146,11 +135,7 @@ class Line:
 
     def _reread(self, start: int, first: Token) -> None:
         """Replace the next token with `first`, and tokenise the rest of its physical line from `start`."""
-        again = [
-            token
-            for token in _tokens(self.texts[first.line - 1], first.line, start)
-            if token.kind != "comment"
-        ]
+        again = [token for token in _tokens(self.texts[first.line - 1], first.line, start) if token.kind != "comment"]
         later = [token for token in self.tokens[self.place :] if token.line > first.line]
         self.tokens[self.place :] = [first, *again, *later]
 
@@ -226,9 +211,7 @@ def single_line(text: str) -> Line:
     """Return one finding or query, as typed on the command line or passed from Python."""
     flat = " ".join(text.splitlines())
     line = Line("", [flat], 0, "")
-    line.tokens = [token for token in _tokens(flat, 1) if token.kind != "comment"] or [
-        Token("end", "", 1, 0, 0)
-    ]
+    line.tokens = [token for token in _tokens(flat, 1) if token.kind != "comment"] or [Token("end", "", 1, 0, 0)]
     return line
 
 
@@ -265,9 +248,7 @@ def split_lines(text: str, source: str, problems: list[Problem]) -> tuple[list[L
         notes = []
         line.tokens += tokens
         line.remark = " ".join(filter(None, [line.remark, comment]))
-        brackets += sum(
-            (token.text in "({") - (token.text in ")}") for token in tokens if token.kind == "mark"
-        )
+        brackets += sum((token.text in "({") - (token.text in ")}") for token in tokens if token.kind == "mark")
     return outermost, "\n".join(notes)
 
 

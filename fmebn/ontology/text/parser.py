@@ -47,9 +47,7 @@ def defines_theory(text: str) -> bool:
     return re.search(r"(?:^|\r)[ \t]*theory[ \t]", text, re.IGNORECASE | re.MULTILINE) is not None
 
 
-def parse(
-    text: str, source: str = "text", theory: Theory | None = None, resolver: Resolver | None = None
-) -> Document:
+def parse(text: str, source: str = "text", theory: Theory | None = None, resolver: Resolver | None = None) -> Document:
     """Return the checked document, or raise a `ModelError` with every problem in it.
 
     `theory` is the one that a file of findings speaks of.
@@ -59,9 +57,7 @@ def parse(
     sections: dict[str, list[Line]] = defaultdict(list)
     for line in lines:
         with recovering(line, problems):
-            keyword = line.accept(*SECTIONS) or line.fail(
-                "'theory', 'entity', 'fragment', 'findings' or the like"
-            )
+            keyword = line.accept(*SECTIONS) or line.fail("'theory', 'entity', 'fragment', 'findings' or the like")
             sections[keyword].append(line)
     own = None
     if sections.keys() - {"findings", "layout"}:
@@ -69,9 +65,7 @@ def parse(
         theory = own = reader.read(source, closing_note)
         problems += reader.unless_explained(check_theory(own))
     if theory is None:
-        raise ModelError(
-            problems or [Problem("there is no theory here; load one with this file", Location(source))]
-        )
+        raise ModelError(problems or [Problem("there is no theory here; load one with this file", Location(source))])
     scenarios = tuple(_scenario(line, theory, problems) for line in sections["findings"])
     placements = tuple(each for line in sections["layout"] for each in _placements(line, problems))
     problems += check_statements(theory, (statement for each in scenarios for statement in each.statements))
@@ -111,9 +105,7 @@ def _placements(header: Line, problems: list[Problem]) -> list[Placement]:
 
 
 class _TheoryReader:
-    def __init__(
-        self, sections: dict[str, list[Line]], problems: list[Problem], resolver: Resolver | None
-    ) -> None:
+    def __init__(self, sections: dict[str, list[Line]], problems: list[Problem], resolver: Resolver | None) -> None:
         self.sections, self.problems, self.resolver = sections, problems, resolver
         self.theory = Theory("Untitled", default_namespace("Untitled"))
         self.broken: set[str] = set()
@@ -142,12 +134,9 @@ class _TheoryReader:
                     self._set(note=note, **{keyword: read_setting(line, keyword)})
         imports = sorted([*self.sections["import"], *self.sections["prefix"]], key=lambda line: line.here)
         self._set(imports=self._each(imports, self._import))
+        self._set(adverbs=self._listed("words", self._adverb), types=self._listed("entity", self._entity_type))
         self._set(
-            adverbs=self._listed("words", self._adverb), types=self._listed("entity", self._entity_type)
-        )
-        self._set(
-            relations=self._listed("relation", self._relation),
-            scales=self._each(self.sections["scale"], self._scale),
+            relations=self._listed("relation", self._relation), scales=self._each(self.sections["scale"], self._scale)
         )
         outlines = self._each(self.sections["fragment"], self._outline)
         self._set(fragments=tuple(fragment for _, fragment, _ in outlines))
@@ -158,7 +147,7 @@ class _TheoryReader:
         self.theory = replace(self.theory, **changes)
 
     def _each(self, lines: list[Line], read: Callable[[Line], Any]) -> tuple[Any, ...]:
-        found = []
+        found: list[Any] = []
         for line in lines:
             count = len(found)
             with recovering(line, self.problems):
@@ -197,9 +186,7 @@ class _TheoryReader:
         line.finish()
         found = self.resolver(found) if self.resolver and found.path else found
         return (
-            replace(found, namespace=default_namespace(found.prefix))
-            if found.prefix and not found.namespace
-            else found
+            replace(found, namespace=default_namespace(found.prefix)) if found.prefix and not found.namespace else found
         )
 
     def _adverb(self, line: Line) -> Adverb:
@@ -230,7 +217,7 @@ class _TheoryReader:
     def _relation(self, line: Line) -> Relation:
         origin, name = line.origin(), line.name("a relation")
         types = line.bracketed(lambda: resolve(line.name("an entity type"), self.theory.type_named))
-        return Relation(name, types, self._link(line), **origin)
+        return Relation(name, types, self._link(line), line.string() if line.accept("sparql") else "", **origin)
 
     def _scale(self, header: Line) -> Scale:
         origin, name, low = header.origin(), header.name("the scale's name"), header.number()
@@ -240,9 +227,7 @@ class _TheoryReader:
         settings: dict[str, Any] = {}
 
         def term(line: Line) -> Term | None:
-            if not line.sees("=", ahead=1) and (
-                keyword := line.accept("exponent", "tnorm", "clamp", "decimals")
-            ):
+            if not line.sees("=", ahead=1) and (keyword := line.accept("exponent", "tnorm", "clamp", "decimals")):
                 if keyword in ("exponent", "tnorm"):
                     settings[keyword] = read_setting(line, keyword)
                 else:
@@ -252,9 +237,7 @@ class _TheoryReader:
             origin, name = line.origin(), line.name("a term")
             line.expect("=")
             shape = line.name("a shape").lower()
-            pairs = line.bracketed(
-                lambda: line.bracketed(line.number) if line.sees("(") else (line.number(),)
-            )
+            pairs = line.bracketed(lambda: line.bracketed(line.number) if line.sees("(") else (line.number(),))
             mass = line.number() if line.accept("mass") else 1.0
             line.finish()
             return Term(name, shape, tuple(number for pair in pairs for number in pair), mass, **origin)
@@ -267,9 +250,7 @@ class _TheoryReader:
     def _outline(self, header: Line) -> tuple[Line, Fragment, list[Line]]:
         """Read a fragment as far as is possible without knowing the other fragments."""
         origin, name = header.origin(), header.name("the fragment's name")
-        variables = (
-            header.bracketed(FormulaReader(header, self.theory, ()).declaration) if header.sees("(") else ()
-        )
+        variables = header.bracketed(FormulaReader(header, self.theory, ()).declaration) if header.sees("(") else ()
         signed = self._each(header.block, lambda line: (line, self._signature(line)))
         fragment = Fragment(name, variables, (), tuple(resident for _, resident in signed), **origin)
         return header, fragment, [line for line, _ in signed]
@@ -318,5 +299,5 @@ class _TheoryReader:
         with recovering(line, self.problems):
             if line.accept("given"):
                 resident = replace(resident, parents=line.separated(parent))
-            resident = BodyReader(self.theory, fragment, resident, self.problems).read(line)
+            return BodyReader(self.theory, fragment, resident, self.problems).read(line)
         return resident

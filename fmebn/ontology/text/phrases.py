@@ -62,6 +62,11 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def unit_text(unit: str) -> str:
+    """Write a unit with the space before it, or nothing."""
+    return unit and f" {unit if unit.replace('/', '').isalpha() else _quoted(unit)}"
+
+
 def argument_text(argument: Argument) -> str:
     match argument:
         case Ordinary(name, previous):
@@ -120,10 +125,7 @@ def _expression(expression: Expression) -> tuple[str, int]:
             return f"known {text(operand, NOT)}", NOT
         case Quantified(variables, operand):
             declared = ", ".join(f"{name_text(each.name)}: {name_text(each.type)}" for each in variables)
-            return (
-                f"{'exists' if isinstance(expression, Exists) else 'forall'} {declared} ({text(operand)})",
-                NOT,
-            )
+            return (f"{'exists' if isinstance(expression, Exists) else 'forall'} {declared} ({text(operand)})", NOT)
         case Hedge(operand, power):
             return f"{text(operand, PRIMARY)} ^ {number_text(power)}", POWER
         case And(operands):
@@ -143,20 +145,13 @@ def _expression(expression: Expression) -> tuple[str, int]:
         case Arithmetic(operator, (first, *others)):
             binding = _BINDING[operator]
             chained = operator != "^" and not (isinstance(first, Arithmetic) and first.operator == operator)
-            parts = [
-                text(first, binding if chained else binding + 1),
-                *(text(each, binding + 1) for each in others),
-            ]
+            parts = [text(first, binding if chained else binding + 1), *(text(each, binding + 1) for each in others)]
             return f" {operator} ".join(parts), binding
     raise TypeError(expression)
 
 
 def _weights_text(vector: Vector) -> str:
-    return (
-        "{"
-        + ", ".join(f"{name_text(each.state)}: {number_text(each.value)}" for each in vector.weights)
-        + "}"
-    )
+    return "{" + ", ".join(f"{name_text(each.state)}: {number_text(each.value)}" for each in vector.weights) + "}"
 
 
 def description_text(evidence: Evidence) -> str:
@@ -169,7 +164,7 @@ def description_text(evidence: Evidence) -> str:
         case Words(words):
             return " and ".join(f"{word.adverb} {name_text(word.state)}".lstrip() for word in words)
         case Reading(value, unit):
-            return f"{number_text(value)} {unit if unit.replace('/', '').isalpha() or not unit else _quoted(unit)}".rstrip()
+            return number_text(value) + unit_text(unit)
         case Vector():
             return _weights_text(evidence)
     raise TypeError(evidence)

@@ -16,6 +16,7 @@ from fmebn.ontology.text.phrases import (
     name_text,
     number_text,
     statement_text,
+    unit_text,
 )
 from fmebn.ontology.theory import EntityType, Fragment, Import, Parent, Resident, Theory
 from fmebn.ontology.values import Value
@@ -39,9 +40,7 @@ def format_document(document: Document) -> str:
 
 def _line(value: Value, text: str, *others: Value) -> list[str]:
     """Return a line with the comments of the values that stand on it."""
-    notes = [
-        note for each in (value, *others) if each.note for note in each.note.replace("\r", "\n").split("\n")
-    ]
+    notes = [note for each in (value, *others) if each.note for note in each.note.replace("\r", "\n").split("\n")]
     remark = " ".join(word for each in (value, *others) for word in each.remark.splitlines())
     return [*(f"# {note}".rstrip() for note in notes), f"{text}  # {remark}" if remark else text]
 
@@ -63,10 +62,7 @@ def _wrapped(head: str, items: Sequence[str]) -> str:
 
 
 def _settings(exponent: float | None, tnorm: str) -> list[str]:
-    return [
-        *([f"exponent {number_text(exponent)}"] if exponent else []),
-        *([f"tnorm {tnorm}"] if tnorm else []),
-    ]
+    return [*([f"exponent {number_text(exponent)}"] if exponent else []), *([f"tnorm {tnorm}"] if tnorm else [])]
 
 
 def _link(link: str) -> str:
@@ -76,15 +72,14 @@ def _link(link: str) -> str:
 def _theory(theory: Theory) -> list[list[str]]:
     head = _line(theory, f"theory {name_text(theory.name)} <{theory.namespace}>")
     head += [line for each in theory.imports for line in _line(each, _import(each))]
-    head += _settings(
-        None if theory.exponent == 1 else theory.exponent, "" if theory.tnorm == "min" else theory.tnorm
-    )
+    head += _settings(None if theory.exponent == 1 else theory.exponent, "" if theory.tnorm == "min" else theory.tnorm)
     for adverb in theory.adverbs:
         head += _line(adverb, f"words {name_text(adverb.word)} = {number_text(adverb.degree)}")
     declarations = [line for kind in theory.types for line in _line(kind, _entity_type(kind))]
     for relation in theory.relations:
         types = ", ".join(map(name_text, relation.types))
-        declarations += _line(relation, f"relation {name_text(relation.name)}({types}){_link(relation.link)}")
+        query = f" sparql {json.dumps(relation.query, ensure_ascii=False)}" if relation.query else ""
+        declarations += _line(relation, f"relation {name_text(relation.name)}({types}){_link(relation.link)}{query}")
     return [head, declarations, *map(_scale, theory.scales), *map(_fragment, theory.fragments)]
 
 
@@ -92,13 +87,13 @@ def _import(each: Import) -> str:
     if not each.path:
         return f"prefix {name_text(each.prefix)} <{each.namespace}>"
     path = json.dumps(each.path, ensure_ascii=False)
-    return (
-        f"import {path} as {name_text(each.prefix)} <{each.namespace}>" if each.prefix else f"import {path}"
-    )
+    return f"import {path} as {name_text(each.prefix)} <{each.namespace}>" if each.prefix else f"import {path}"
 
 
 def _entity_type(kind: EntityType) -> str:
-    text = f"entity {name_text(kind.name)}{f' < {name_text(kind.supertype)}' if kind.supertype else ''}{_link(kind.link)}"
+    text = (
+        f"entity {name_text(kind.name)}{f' < {name_text(kind.supertype)}' if kind.supertype else ''}{_link(kind.link)}"
+    )
     if not kind.ordered:
         return text
     text += " ordered" if kind.link else " = ordered"
@@ -108,14 +103,7 @@ def _entity_type(kind: EntityType) -> str:
 
 
 def _scale(scale: Scale) -> list[str]:
-    unit = (
-        scale.unit
-        if scale.unit.replace("/", "").isalpha() or not scale.unit
-        else json.dumps(scale.unit, ensure_ascii=False)
-    )
-    head = (
-        f"scale {name_text(scale.name)} {number_text(scale.low)}..{number_text(scale.high)} {unit}".rstrip()
-    )
+    head = f"scale {name_text(scale.name)} {number_text(scale.low)}..{number_text(scale.high)}{unit_text(scale.unit)}"
     body = _settings(scale.exponent, scale.tnorm) + ["clamp"] * scale.clamp
     body += [] if scale.decimals is None else [f"decimals {scale.decimals}"]
     width = max(len(name_text(state)) for state in scale.states)
@@ -128,9 +116,7 @@ def _curve(term: Term) -> str:
     numbers = [number_text(number) for number in term.parameters]
     if term.shape == "points":
         numbers = [f"({x}, {degree})" for x, degree in zip(numbers[::2], numbers[1::2], strict=True)]
-    return f"{term.shape}({', '.join(numbers)})" + (
-        "" if term.mass == 1 else f" mass {number_text(term.mass)}"
-    )
+    return f"{term.shape}({', '.join(numbers)})" + ("" if term.mass == 1 else f" mass {number_text(term.mass)}")
 
 
 def _fragment(fragment: Fragment) -> list[str]:
@@ -138,10 +124,7 @@ def _fragment(fragment: Fragment) -> list[str]:
     head = f"fragment {name_text(fragment.name)}({variables})"
     if fragment.context:
         head = _wrapped(f"{head} where ", [expression_text(formula) for formula in fragment.context])
-    return [
-        *_line(fragment, head),
-        *_indented(line for each in fragment.residents for line in resident_lines(each)),
-    ]
+    return [*_line(fragment, head), *_indented(line for each in fragment.residents for line in resident_lines(each))]
 
 
 def parent_text(parent: Parent) -> str:
@@ -155,7 +138,9 @@ def resident_lines(resident: Resident) -> list[str]:
         states = name_text(resident.scale or resident.entity_type)
     elif resident.states == BOOLEAN and not resident.ordered:
         states = "bool"
-    head = f"{name_text(resident.name)}({', '.join(map(name_text, resident.arguments))}): {states}{_link(resident.link)}"
+    head = (
+        f"{name_text(resident.name)}({', '.join(map(name_text, resident.arguments))}): {states}{_link(resident.link)}"
+    )
     if resident.parents:
         head = _wrapped(f"{head} given ", [parent_text(parent) for parent in resident.parents])
     body = _settings(resident.exponent, resident.tnorm)
@@ -175,28 +160,21 @@ def resident_lines(resident: Resident) -> list[str]:
     body += _then("default", resident.default) if resident.default else []
     for rule in resident.rules:
         weight = "" if rule.weight == 1 else f" weight {number_text(rule.weight)}"
-        body += _line(
-            rule, f"rule {expression_text(rule.antecedent)} -> {description_text(rule.consequent)}{weight}"
-        )
+        body += _line(rule, f"rule {expression_text(rule.antecedent)} -> {description_text(rule.consequent)}{weight}")
     return [*_line(resident, head), *_indented(body)]
 
 
 def distribution_lines(distribution: Distribution) -> list[str]:
     match distribution:
         case Cases(branches, otherwise):
-            heads = [
-                f"{'elif' if n else 'if'} {expression_text(each.condition)}"
-                for n, each in enumerate(branches)
-            ]
+            heads = [f"{'elif' if n else 'if'} {expression_text(each.condition)}" for n, each in enumerate(branches)]
             width = max((len(head) for head in heads if len(head) <= 48), default=0)
             lines = _line(distribution, "")[:-1]
             for head, branch in zip(heads, branches, strict=True):
                 lines += _then(head, branch.then, branch, width=width)
             return lines + _then("else", otherwise, width=width)
         case Table():
-            return _table(distribution) + (
-                _then("else", distribution.otherwise) if distribution.otherwise else []
-            )
+            return _table(distribution) + (_then("else", distribution.otherwise) if distribution.otherwise else [])
     return _line(distribution, f"~ {_inline(distribution)}")
 
 
@@ -212,8 +190,7 @@ def _inline(distribution: Distribution) -> str:
             return f"unusable {json.dumps(reason, ensure_ascii=False)}"
         case NoisyMax(causes, leak):
             parts = [
-                f"{groups_text(each.over)}{expression_text(each.condition)} ~ {_inline(each.effect)}"
-                for each in causes
+                f"{groups_text(each.over)}{expression_text(each.condition)} ~ {_inline(each.effect)}" for each in causes
             ]
             parts += [f"leak {_inline(leak)}"] if leak else []
             boolean = all(entry.state in BOOLEAN for cause in causes for entry in cause.effect.entries)

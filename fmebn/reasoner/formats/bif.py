@@ -20,9 +20,7 @@ from fmebn.reasoner.inference.network import Network, Node
 _QUOTED = r'"[^"\n]*+"'
 _COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _FLAT = rf'(?:[^{{}}"]++|{_QUOTED})*+'
-_BLOCK = re.compile(
-    rf"\s*+(network|variable|probability)\b({_FLAT})\{{((?:{_FLAT}\{{{_FLAT}\}})*+{_FLAT})\}};?", re.I
-)
+_BLOCK = re.compile(rf"\s*+(network|variable|probability)\b({_FLAT})\{{((?:{_FLAT}\{{{_FLAT}\}})*+{_FLAT})\}};?", re.I)
 _PROPERTY = re.compile(rf'(?:^|(?<=;))\s*+property\s(?:[^;"]++|{_QUOTED})*+;', re.I)
 _TYPE = re.compile(rf"\s*type\s+discrete\s*\[\s*(\d{{1,9}})\s*\]\s*\{{({_FLAT})\}}\s*;?\s*", re.I)
 _ENTRY = re.compile(rf'\s*+(?:\(((?:[^)"]++|{_QUOTED})*+)\)|(table|default)\b)?([^;]*+);', re.I)
@@ -47,9 +45,7 @@ def read_bif(path: PathLike) -> Network:
                 problems.append(Problem(f"{variable} is declared twice", at))
             places[variable], states[variable] = at, _names(found[2]) if found else ()
             if not found or len(states[variable]) != int(found[1]):
-                problems.append(
-                    Problem(f"{variable} needs 'type discrete [ n ] {{ ... }};' with n states", at)
-                )
+                problems.append(Problem(f"{variable} needs 'type discrete [ n ] {{ ... }};' with n states", at))
     if problems or not states:
         raise ModelError(problems or [Problem("declares no variable", Location(str(path)))])
 
@@ -66,9 +62,7 @@ def read_bif(path: PathLike) -> Network:
         except ModelError as error:
             problems += error.located(at)
     if problems or places:
-        raise ModelError(
-            problems or [Problem(f"{variable} has no table", at) for variable, at in places.items()]
-        )
+        raise ModelError(problems or [Problem(f"{variable} has no table", at) for variable, at in places.items()])
     return Network((nodes[variable] for variable in states), name)
 
 
@@ -125,10 +119,7 @@ def _table(name: str, axes: list[tuple[str, ...]], body: str) -> Floats:
         elif keyword.lower() == "default":
             table[:], filled = _numbers(numbers, shape[-1], f"the default row of {name}"), True
         elif keyword or numbers.strip():  # A flat table counts through the node's own states slowest.
-            table[:], filled = (
-                _numbers(numbers, table.size, f"the table of {name}").reshape(shape[-1], -1).T,
-                True,
-            )
+            table[:], filled = (_numbers(numbers, table.size, f"the table of {name}").reshape(shape[-1], -1).T, True)
     if not filled and len(rows) < len(numbering):
         missing = next(labels for labels, number in numbering.items() if number not in rows)
         raise ModelError(f"row ({', '.join(missing)}) of {name} is missing")

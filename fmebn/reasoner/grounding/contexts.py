@@ -133,12 +133,8 @@ class Search:
         """Return the steps that test what has become testable, and then forget what has become needless."""
         names = self._scope.names
         ready = [test for test in self._pending if set(free_variables(test.formula)) <= set(names)]
-        self._pending = [
-            test for test in self._pending if not set(free_variables(test.formula)) <= set(names)
-        ]
-        steps: list[Step] = [
-            partial(self._test, _evaluator(*test, self._scope, self.tnorm)) for test in ready
-        ]
+        self._pending = [test for test in self._pending if not set(free_variables(test.formula)) <= set(names)]
+        steps: list[Step] = [partial(self._test, _evaluator(*test, self._scope, self.tnorm)) for test in ready]
         needed = self._kept.union(*(free_variables(test.formula) for test in self._pending))
         places = [place for place, name in enumerate(names) if name in needed]
         if len(places) < len(names):
@@ -154,15 +150,11 @@ class Search:
             if (degree := before if own == 1.0 else conjoin(self.combine, before, own)) != 0.0
         }
 
-    def _extend(
-        self, offer: Proposal, kinds: Sequence[str], situation: Situation, rows: Bindings
-    ) -> Bindings:
+    def _extend(self, offer: Proposal, kinds: Sequence[str], situation: Situation, rows: Bindings) -> Bindings:
         proposed = offer.propose(situation, list(rows))
         require_room(sum(map(len, proposed)), kinds)
         longer = {
-            row + values: degree
-            for (row, degree), each in zip(rows.items(), proposed, strict=True)
-            for values in each
+            row + values: degree for (row, degree), each in zip(rows.items(), proposed, strict=True) for values in each
         }
         for place, kind in enumerate(kinds, -len(kinds)):
             longer = self._test(partial(_memberships, kind, place), situation, longer)
@@ -188,13 +180,11 @@ class Search:
                 self._scan(kind, limit, situation, dict.fromkeys(rows, 1.0)),
             )
             done = rows if limit is None else {row: rows[row] for row in rows if tried.get(row) == 1.0}
-            result |= self._test(
-                lambda _, some, tried=tried: [tried.get(row, 0.0) for row in some], situation, done
-            )  # type: ignore[misc]
+            result |= {row: conjoin(self.combine, degree, tried.get(row, 0.0)) for row, degree in done.items()}
             rows = {row: degree for row, degree in rows.items() if row not in done}
             if not rows:
                 break
-        return result
+        return {row: degree for row, degree in result.items() if degree != 0.0}
 
 
 def _memberships(kind: str, place: int, situation: Situation, rows: Rows) -> list[Degree]:
@@ -214,9 +204,7 @@ def _best_by(rows: Bindings, places: list[int], width: int) -> Bindings:
     groups: dict[Arguments, list[Degree]] = defaultdict(list)
     for row, degree in rows.items():
         groups[tuple([row[place] for place in places])].append(degree)
-    return {
-        row: degrees[0] if len(degrees) == 1 else disjoin("min", degrees) for row, degrees in groups.items()
-    }
+    return {row: degrees[0] if len(degrees) == 1 else disjoin("min", degrees) for row, degrees in groups.items()}
 
 
 def _evaluator(formula: Expression, unknown: float | None, scope: Scope, tnorm: str) -> Evaluator:
@@ -241,15 +229,11 @@ def _evaluator(formula: Expression, unknown: float | None, scope: Scope, tnorm: 
         case Hedge(operand, power):
             return joined(lambda degree: hedge(degree, power), (operand, unknown))
         case And(operands):
-            return joined(
-                lambda *each: reduce(partial(conjoin, tnorm), each), *((each, unknown) for each in operands)
-            )
+            return joined(lambda *each: reduce(partial(conjoin, tnorm), each), *((each, unknown) for each in operands))
         case Or(operands):
             return joined(lambda *each: disjoin(tnorm, each), *((each, unknown) for each in operands))
         case Implies(premise, conclusion):
-            return joined(
-                lambda a, b: disjoin("min", [negate(a), b]), (premise, flipped), (conclusion, unknown)
-            )
+            return joined(lambda a, b: disjoin("min", [negate(a), b]), (premise, flipped), (conclusion, unknown))
         case Quantified():
             return _quantifier(formula, unknown, scope, tnorm)
     raise TypeError(formula)
@@ -263,9 +247,7 @@ def _quantifier(formula: Quantified, unknown: float | None, scope: Scope, tnorm:
         flipped = None if unknown is None else 1.0 - unknown
         parts = [body.premise, Not(body.conclusion)] if isinstance(body, Implies) else [Not(body)]
         tests = [Condition(part, flipped) for part in parts]
-    types = {name: scope.types[name] for name in scope.names} | {
-        each.name: each.type for each in formula.variables
-    }
+    types = {name: scope.types[name] for name in scope.names} | {each.name: each.type for each in formula.variables}
     search = Search(tests, types, scope.names, (), tnorm, combine="min" if universal else tnorm)
 
     def evaluate(situation: Situation, rows: Rows) -> list[Degree]:
@@ -281,8 +263,7 @@ def fact_degrees(formula: Holds | Same, scope: Scope, situation: Situation, rows
     """Return the degree of a fact or an equality in each row. One that looks back past the first step is false."""
     if isinstance(formula, Same):
         return [
-            float(a is not None and a == b)
-            for a, b in columns((formula.left, formula.right), scope, situation, rows)
+            float(a is not None and a == b) for a, b in columns((formula.left, formula.right), scope, situation, rows)
         ]
     arguments: list[Any] = columns(formula.arguments, scope, situation, rows)
     whole = [each for each in arguments if None not in each]
@@ -290,9 +271,7 @@ def fact_degrees(formula: Holds | Same, scope: Scope, situation: Situation, rows
     return [found[each].get(each, 0.0) if each in found else 0.0 for each in arguments]
 
 
-def _takes(
-    formula: Takes, unknown: float | None, scope: Scope, situation: Situation, rows: Rows
-) -> list[Degree]:
+def _takes(formula: Takes, unknown: float | None, scope: Scope, situation: Situation, rows: Rows) -> list[Degree]:
     arguments: list[Any] = columns(formula.arguments, scope, situation, rows)
     whole = [each for each in arguments if None not in each]
     outcomes = dict(zip(whole, situation.outcomes(formula.variable, whole), strict=True))

@@ -72,9 +72,7 @@ def numbered(degree: Degree, slots: dict[Any, int]) -> Degree:
         return degree
     if isinstance(degree, Test):
         return Test(slots.setdefault(degree.node, len(slots)), degree.state, degree.states)
-    return Gate(
-        degree.operator, degree.parameter, tuple(numbered(operand, slots) for operand in degree.operands)
-    )
+    return Gate(degree.operator, degree.parameter, tuple(numbered(operand, slots) for operand in degree.operands))
 
 
 def tests_in(degree: Degree) -> dict[Any, int]:

@@ -16,15 +16,13 @@ from fmebn.reasoner.grounding.contexts import Search, conditions
 from fmebn.reasoner.grounding.situation import Situation
 
 EXACT_STEPS = 6
-"""Recursion is followed step by step this far, since a crisp finding may end it; then all steps are asked for at once."""
+"""Recursion is followed step by step this far, as a crisp finding may end it; then all steps are taken at once."""
 
 
 class Arc:
     """One place where a child may use a variable: as a parent, or as an uncertain part of its context."""
 
-    def __init__(
-        self, fragment: Fragment, child: Resident, arguments: Sequence[Argument], tnorm: str
-    ) -> None:
+    def __init__(self, fragment: Fragment, child: Resident, arguments: Sequence[Argument], tnorm: str) -> None:
         self.fragment, self.child, self.arguments, self.tnorm = fragment, child, arguments, tnorm
         self._searches: dict[tuple[str, ...], Search] = {}
 
@@ -63,9 +61,7 @@ class Arc:
                 and (exact or not argument.previous)
             ):
                 value = (
-                    situation.shifted(self.fragment.types[argument.name], entity, 1)
-                    if argument.previous
-                    else entity
+                    situation.shifted(self.fragment.types[argument.name], entity, 1) if argument.previous else entity
                 )
                 if value is None or values.setdefault(argument.name, value) != value:
                     return None
@@ -82,9 +78,7 @@ class Arcs:
             uses = [(parent.variable, parent.arguments) for parent in resident.parents]
             if resident.parents or resident.default or resident.rules or resident.find(Aggregate):
                 outside_known = (
-                    part
-                    for each in fragment.context
-                    for part in each.walk(lambda v: not isinstance(v, Known))
+                    part for each in fragment.context for part in each.walk(lambda v: not isinstance(v, Known))
                 )
                 uses += [(part.variable, part.arguments) for part in outside_known if isinstance(part, Takes)]
             for variable, arguments in dict.fromkeys(uses):
@@ -146,15 +140,11 @@ class Descent:
         whole: list[Any] = [pattern for pattern in patterns if None not in pattern]
         found += [Atom(variable, own) for each in self.situation.matching(variable, partial) for own in each]
         findings = self.situation.findings(variable, whole)
-        found += [
-            Atom(variable, own) for own, evidence in zip(whole, findings, strict=True) if evidence is not None
-        ]
+        found += [Atom(variable, own) for own, evidence in zip(whole, findings, strict=True) if evidence is not None]
         if not self.arcs.leaving.get(variable):
             return []
         return partial + [
-            own
-            for own, state in zip(whole, self.situation.outcomes(variable, whole), strict=True)
-            if state is None
+            own for own, state in zip(whole, self.situation.outcomes(variable, whole), strict=True) if state is None
         ]
 
     def _leads_to_findings(self, variable: str) -> bool:

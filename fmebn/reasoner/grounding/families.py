@@ -82,11 +82,7 @@ class Families:
         for first in set(firsts):
             some = [row for row, own in zip(rows, firsts, strict=True) if own == first]
             found.update(
-                zip(
-                    some,
-                    _Grounding(self.template(variable, first), situation, solved).families(some),
-                    strict=True,
-                )
+                zip(some, _Grounding(self.template(variable, first), situation, solved).families(some), strict=True)
             )
         return [found[row] for row in rows]
 
@@ -116,9 +112,7 @@ class _Grounding(NamedTuple):
         labels = [parent.label for parent in template.parents]
         families = []
         for number in range(len(rows)):
-            bindings = tuple(
-                [(crowd, each[number][0]) for crowd, each in zip(template.crowds, crowds, strict=True)]
-            )
+            bindings = tuple([(crowd, each[number][0]) for crowd, each in zip(template.crowds, crowds, strict=True)])
             if not (all(found for _, found in bindings) if crowds else overall[number]):
                 families.append(Family((), Shape(template, (), constants[number], None), ()))
                 continue
@@ -128,12 +122,8 @@ class _Grounding(NamedTuple):
             degree = 1.0 if crowds else overall[number][()]
             for index, (crowd, each) in enumerate(zip(template.crowds, crowds, strict=True)):
                 found, atoms, values = each[number]
-                if (
-                    len(found) == 1 and crowd.only_picks
-                ):  # A reference with one possible value is a plain parent.
-                    labelled += zip(
-                        [parent.label for parent in crowd.parents], _slots(atoms[0], slots), strict=True
-                    )
+                if len(found) == 1 and crowd.only_picks:  # A reference with one possible value is a plain parent.
+                    labelled += zip([parent.label for parent in crowd.parents], _slots(atoms[0], slots), strict=True)
                     (degree,) = found.values()
                 else:
                     members += [
@@ -143,11 +133,7 @@ class _Grounding(NamedTuple):
             if degree != 1.0 and not members:
                 members.append(Member(NO_CROWD, numbered(degree, slots), (), ()))
             families.append(
-                Family(
-                    tuple(slots),
-                    Shape(template, tuple(labelled), constants[number], tuple(members)),
-                    bindings,
-                )
+                Family(tuple(slots), Shape(template, tuple(labelled), constants[number], tuple(members)), bindings)
             )
         return families
 
@@ -160,11 +146,7 @@ class _Grounding(NamedTuple):
         return [
             known[key]
             if own == 1.0
-            else {
-                values: d
-                for values, before in known[key].items()
-                if (d := conjoin(tnorm, own, before)) != 0.0
-            }
+            else {values: d for values, before in known[key].items() if (d := conjoin(tnorm, own, before)) != 0.0}
             for key, own in zip(keys, typed, strict=True)
         ]
 
@@ -179,20 +161,16 @@ class _Grounding(NamedTuple):
             names += [name for name in group if name not in names]
         scope = Scope([*self.template.resident.arguments, *names], self.template.fragment.types)
         flat = [row + values for row, found in zip(rows, first, strict=True) for values in found]
-        atoms, constants = (
-            self._atoms(crowd.parents, scope, flat),
-            self._constants(crowd.constants, scope, flat),
-        )
-        result, start = [], 0
+        atoms, constants = (self._atoms(crowd.parents, scope, flat), self._constants(crowd.constants, scope, flat))
+        result: list[tuple[Bindings, Sequence[Any], Sequence[Any]]] = []
+        start = 0
         for own in first:
             result.append((own, atoms[start : start + len(own)], constants[start : start + len(own)]))
             start += len(own)
         return result
 
     def _atoms(self, parents: Sequence[Parent], scope: Scope, rows: Rows) -> list[tuple[Atom | None, ...]]:
-        each_parent: list[list[Any]] = [
-            columns(parent.arguments, scope, self.situation, rows) for parent in parents
-        ]
+        each_parent: list[list[Any]] = [columns(parent.arguments, scope, self.situation, rows) for parent in parents]
         atoms = [
             [None if None in own else Atom(parent.variable, own) for own in found]
             for parent, found in zip(parents, each_parent, strict=True)

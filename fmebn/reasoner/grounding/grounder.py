@@ -11,12 +11,13 @@ from fmebn.ontology.facts import Facts
 from fmebn.ontology.names import Atom, written
 from fmebn.ontology.scales import Floats
 from fmebn.ontology.theory import Theory
+from fmebn.reasoner.grounding.chains import Link, detached
 from fmebn.reasoner.grounding.descent import Arcs
 from fmebn.reasoner.grounding.families import Families
 from fmebn.reasoner.grounding.relevance import Walk
 from fmebn.reasoner.grounding.situation import Situation, Summaries
 from fmebn.reasoner.grounding.ssfbn import SSFBN, finding_text
-from fmebn.reasoner.grounding.tables import Link, Tables
+from fmebn.reasoner.grounding.tables import Tables
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.propagation import Evidence, clash, propagate
 
@@ -27,9 +28,7 @@ class Grounder:
     def __init__(self, theory: Theory) -> None:
         self.theory = theory
         self.families, self.arcs, self.tables = Families(theory), Arcs(theory), Tables()
-        self.plain_atoms = [
-            Atom(name, ()) for name, resident in theory.variables.items() if not resident.arguments
-        ]
+        self.plain_atoms = [Atom(name, ()) for name, resident in theory.variables.items() if not resident.arguments]
         self._summaries: Summaries = {}
         self._state_types: dict[str, list[str]] = {}
 
@@ -61,9 +60,7 @@ class Grounder:
                 owners.append(number)
                 slots.append(len(tables) - 1)
             parents[number], tables[number] = [slots[slot] for slot in own.parents], own.table
-        _require_acyclic(
-            atoms, [[numbers[parent] for parent in walk.families[atom].parents] for atom in inner]
-        )
+        _require_acyclic(atoms, [[numbers[parent] for parent in walk.families[atom].parents] for atom in inner])
 
         # A crisp finding on the edge shields the query from its own parents, so any prior will do for it.
         edge = atoms[len(inner) :]
@@ -79,23 +76,14 @@ class Grounder:
         }
         families = [walk.families[atom] for atom in inner]
         return SSFBN(
-            self.theory,
-            tuple(targets),
-            numbers,
-            families,
-            domains,
-            observations,
-            Layout(parents, tables),
-            owners,
+            self.theory, tuple(targets), numbers, families, domains, observations, Layout(parents, tables), owners
         )
 
     def doubtful(self, facts: Facts, atoms: Sequence[Atom]) -> list[Atom]:
         """Return those of `atoms` that have a finding which some states of their parents would make impossible."""
         walk = Walk(self.families, self.arcs, self.situation(facts))
         walk.look_up(atoms)
-        usable = [
-            atom for atom in walk.observations if not self.theory.variables[atom.variable].find(Unusable)
-        ]
+        usable = [atom for atom in walk.observations if not self.theory.variables[atom.variable].find(Unusable)]
         return [atom for atom in walk.ground(usable) if _is_doubtful(walk, atom, self._links(walk, atom))]
 
     def _links(self, walk: Walk, atom: Atom) -> tuple[Link, ...]:
@@ -107,9 +95,7 @@ class Grounder:
         if variable not in self._state_types:
             theory = self.theory
             used = [variable, *(parent.variable for parent in theory.variables[variable].parents)]
-            used += [
-                part.variable for formula in theory.homes[variable].context for part in formula.find(Takes)
-            ]
+            used += [part.variable for formula in theory.homes[variable].context for part in formula.find(Takes)]
             self._state_types[variable] = sorted({theory.variables[name].entity_type for name in used} - {""})
         return self._state_types[variable]
 
@@ -117,25 +103,14 @@ class Grounder:
         for atom in targets:
             for kind, entity in zip(self.theory.signatures[atom.variable], atom.arguments, strict=True):
                 if not self._has_type(situation, entity, kind):
-                    others = [
-                        each.name
-                        for each in self.theory.types
-                        if self._has_type(situation, entity, each.name)
-                    ]
-                    wrong = (
-                        f"{written(entity)} has type {others[0]}, where {kind} is needed" if others else ""
-                    )
-                    raise QueryError(
-                        f"{atom}: {wrong or unknown(kind, entity, situation.members(kind, 10_000))}"
-                    )
+                    others = [each.name for each in self.theory.types if self._has_type(situation, entity, each.name)]
+                    wrong = f"{written(entity)} has type {others[0]}, where {kind} is needed" if others else ""
+                    raise QueryError(f"{atom}: {wrong or unknown(kind, entity, situation.members(kind, 10_000))}")
 
     def _has_type(self, situation: Situation, entity: str, kind: str) -> bool:
         if situation.memberships(kind, [entity])[0]:
             return True
-        return (
-            not self.theory.type_named[kind].ordered
-            and situation.facts.memberships(kind, [entity])[0] is not None
-        )
+        return not self.theory.type_named[kind].ordered and situation.facts.memberships(kind, [entity])[0] is not None
 
 
 def _require_acyclic(atoms: list[Atom], parents: list[list[int]]) -> None:
@@ -174,10 +149,7 @@ def _require_possible(walk: Walk, atom: Atom, links: Sequence[Link]) -> None:
         return
     members = [*walk.families[atom].parents]
     sizes = [len(walk.situation.domain(parent.variable).states) for parent in members]
-    layout = Layout(
-        [()] * len(members) + [link.parents for link in links],
-        [np.full(size, 1 / size) for size in sizes] + [link.table for link in links],
-    )
+    layout = detached(links, sizes)
     named = {**dict(enumerate(members)), len(layout) - 1: atom}
     evidence = Evidence(
         {}, {n: walk.observations[each].weights for n, each in named.items() if each in walk.observations}

@@ -48,9 +48,7 @@ class Liveness:
 
     def __init__(self, template: Template, tnorm: str) -> None:
         self.template, self.tnorm = template, TNORMS[tnorm]
-        self._picks = sum(
-            1 << number for number, tally in enumerate(template.tallies) if tally.kind == "pick"
-        )
+        self._picks = sum(1 << number for number, tally in enumerate(template.tallies) if tally.kind == "pick")
         self._inside: dict[int, list[int]] = {}
 
     def of(self, totals: Totals) -> tuple[int, int]:
@@ -65,9 +63,7 @@ class Liveness:
     def _tallies_in(self, part: Expression | Distribution) -> list[int]:
         if id(part) not in self._inside:
             owners = [each for each in part.walk() if isinstance(each, Aggregate | NoisyMax)]
-            owners += [
-                everyone(each) for each in owners if isinstance(each, Aggregate) and each.kind == "share"
-            ]
+            owners += [everyone(each) for each in owners if isinstance(each, Aggregate) and each.kind == "share"]
             self._inside[id(part)] = [
                 number for number, tally in enumerate(self.template.tallies) if tally.owner in owners
             ]
@@ -114,9 +110,7 @@ class Liveness:
                 (number,) = self._tallies_in(expression)
                 total = totals[number]
                 return Span(
-                    0.0 if kind == "all" else total,
-                    {"any": 1.0, "all": total}.get(kind, math.inf),
-                    1 << number,
+                    0.0 if kind == "all" else total, {"any": 1.0, "all": total}.get(kind, math.inf), 1 << number
                 )
             case Number(value) | Truth(value):
                 return Span(float(value), float(value))
@@ -140,9 +134,7 @@ class Liveness:
             case And() | Or():
                 join = self.tnorm.both if isinstance(expression, And) else self.tnorm.either
                 return Span(
-                    reduce(join, (part.low for part in parts)),
-                    reduce(join, (part.high for part in parts)),
-                    live,
+                    reduce(join, (part.low for part in parts)), reduce(join, (part.high for part in parts)), live
                 )
             case Comparison(operator):
                 outcomes = {bool(COMPARE[operator](a, b)) for a in first[:2] for b in last[:2]}
@@ -163,9 +155,7 @@ def _arithmetic(operator: str, a: Span, b: Span) -> Span:
     # Within these limits each operator is monotone in each operand, so its extremes lie at the corners.
     monotone = not (operator == "/" and b.low <= 0 <= b.high) and not (operator == "^" and a.low < 0)
     with np.errstate(all="ignore"):
-        corners = ARITHMETIC[operator](
-            [a.low, a.low, a.high, a.high], [b.low, b.high, b.low, b.high]
-        ).tolist()
+        corners = ARITHMETIC[operator]([a.low, a.low, a.high, a.high], [b.low, b.high, b.low, b.high]).tolist()
     if not monotone or any(map(math.isnan, corners)):
         return Span(-math.inf, math.inf, a.live | b.live)
     return Span(min(corners), max(corners), a.live | b.live)

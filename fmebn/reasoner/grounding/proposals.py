@@ -3,19 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fmebn.ontology.expressions import (
-    And,
-    Argument,
-    Entity,
-    Expression,
-    Hedge,
-    Holds,
-    Known,
-    Or,
-    Ordinary,
-    Same,
-    Takes,
-)
+from fmebn.ontology.expressions import And, Argument, Entity, Expression, Hedge, Holds, Known, Or, Ordinary, Same, Takes
 from fmebn.ontology.facts import Pattern
 from fmebn.ontology.names import Arguments
 from fmebn.reasoner.grounding.situation import Situation
@@ -72,17 +60,13 @@ class Proposer(NamedTuple):
     def proposal(self, formula: Expression, unknown: float | None) -> Proposal | None:
         match formula:
             case Holds(relation, arguments):
-                return self._by_pattern(
-                    arguments, lambda situation, patterns: situation.related(relation, patterns)
-                )
+                return self._by_pattern(arguments, lambda situation, patterns: situation.related(relation, patterns))
             case Same(left, right) if self._is_bound(left) != self._is_bound(right):
                 source, target = (left, right) if self._is_bound(left) else (right, left)
                 return self._unify(
                     [target],
                     SINGLE,
-                    lambda situation, rows: [
-                        [(each,)] for each in column(source, self.scope, situation, rows)
-                    ],
+                    lambda situation, rows: [[(each,)] for each in column(source, self.scope, situation, rows)],
                 )
             case Takes() if unknown != 1.0:
                 return self._takes(formula, known=unknown == 0.0)
@@ -110,9 +94,7 @@ class Proposer(NamedTuple):
     ) -> Proposal | None:
         cost = INDEXED if any(map(self._is_bound, arguments)) else WHOLE
         return self._unify(
-            arguments,
-            cost,
-            lambda situation, rows: look_up(situation, columns(arguments, self.scope, situation, rows)),
+            arguments, cost, lambda situation, rows: look_up(situation, columns(arguments, self.scope, situation, rows))
         )
 
     def _takes(self, formula: Takes, known: bool) -> Proposal | None:
@@ -124,9 +106,7 @@ class Proposer(NamedTuple):
             found = dict(zip(whole, situation.outcomes(variable, whole), strict=True))
             open_states = not known and None in found.values()
             anything = [(state,) for state in situation.domain(variable).states] if open_states else []
-            return [
-                [] if each not in found else [(found[each],)] if found[each] else anything for each in own
-            ]
+            return [[] if each not in found else [(found[each],)] if found[each] else anything for each in own]
 
         def referrers(situation: Situation, rows: Rows) -> list[list[Arguments]]:
             entities = column(outcome, scope, situation, rows)
@@ -147,10 +127,7 @@ class Proposer(NamedTuple):
         )
 
     def _unify(
-        self,
-        arguments: Sequence[Argument],
-        cost: int,
-        find: Callable[[Situation, Rows], Sequence[Iterable[Any]]],
+        self, arguments: Sequence[Argument], cost: int, find: Callable[[Situation, Rows], Sequence[Iterable[Any]]]
     ) -> Proposal | None:
         """Read the unbound variables off the argument tuples that `find` gives for each row."""
         unbound = {
@@ -173,8 +150,7 @@ class Proposer(NamedTuple):
             def later(values: Arguments) -> Any:
                 pairs = zip(names, values, strict=True)
                 return tuple(
-                    situation.shifted(types[name], value, 1) if unbound[name][1] else value
-                    for name, value in pairs
+                    situation.shifted(types[name], value, 1) if unbound[name][1] else value for name, value in pairs
                 )
 
             return [[values for values in map(later, own) if None not in values] for own in found]

@@ -47,11 +47,7 @@ class Walk:
             fresh = self._ground_ancestors(
                 self.descent.findings_below(atom for atom in queue if atom not in self.crisp)
             )
-            queue = [
-                a
-                for a in fresh
-                if any(p in reached and p not in self.crisp for p in self.families[a].parents)
-            ]
+            queue = [a for a in fresh if any(p in reached and p not in self.crisp for p in self.families[a].parents)]
             reached.update(dict.fromkeys(queue))
         return list(reached)
 
@@ -75,9 +71,7 @@ class Walk:
         """Find the families of those atoms that have none yet, and return those atoms."""
         fresh = [atom for atom in dict.fromkeys(atoms) if atom not in self.families]
         for variable, some in _by_variable(fresh).items():
-            families = self.grounder.of(
-                self.situation, variable, [atom.arguments for atom in some], self._solved
-            )
+            families = self.grounder.of(self.situation, variable, [atom.arguments for atom in some], self._solved)
             for atom, family in zip(some, families, strict=True):
                 self.families[atom] = family
                 for parent in family.parents:
@@ -90,9 +84,7 @@ class Walk:
         while wave := self.ground(atoms):
             grounded += wave
             report("Grounding", len(self.families))
-            atoms = [
-                parent for atom in wave for parent in self.families[atom].parents if parent not in self.crisp
-            ]
+            atoms = [parent for atom in wave for parent in self.families[atom].parents if parent not in self.crisp]
         return grounded
 
 

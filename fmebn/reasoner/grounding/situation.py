@@ -81,9 +81,7 @@ class Situation:
             return [1.0 if entity in places else 0.0 for entity in entities]
         known = self._memberships[kind]
         if fresh := list({entity for entity in entities if entity not in known}):
-            known.update(
-                zip(fresh, (degree or 0.0 for degree in self.facts.memberships(kind, fresh)), strict=True)
-            )
+            known.update(zip(fresh, (degree or 0.0 for degree in self.facts.memberships(kind, fresh)), strict=True))
         return [known[entity] for entity in entities]
 
     def related(self, relation: str, patterns: Sequence[Pattern]) -> list[Mapping[Arguments, float]]:
@@ -100,9 +98,7 @@ class Situation:
         domain, kind = self.theory.domains[variable], self.theory.variables[variable].entity_type
         if not kind:
             return domain
-        domain = self._summary(
-            ("domain", variable), [kind], lambda: domain._replace(states=tuple(self.members(kind)))
-        )
+        domain = self._summary(("domain", variable), [kind], lambda: domain._replace(states=tuple(self.members(kind))))
         if required and not domain.states:
             raise QueryError(f"the states of {variable} are the entities of type {kind}, and there are none")
         return domain
@@ -134,16 +130,12 @@ class Situation:
         return [self._matches[variable, pattern] for pattern in patterns]
 
     def referrers(self, variable: str, entities: Sequence[str]) -> list[list[Arguments]]:
-        return (
-            self.facts.referrers(variable, entities)
-            if self.has_findings(variable)
-            else [[] for _ in entities]
-        )
+        return self.facts.referrers(variable, entities) if self.has_findings(variable) else [[] for _ in entities]
 
     def outcomes(self, variable: str, arguments: Sequence[Arguments]) -> list[str | None]:
         """Return the state that a crisp finding gives each ground variable, or None where there is none."""
         return [
-            each and self._outcome(variable, own, each)
+            self._outcome(variable, own, each) if each else None
             for own, each in zip(arguments, self.findings(variable, arguments), strict=True)
         ]
 
@@ -154,21 +146,15 @@ class Situation:
         def read() -> list[Arguments]:
             everyone = [(entity,) for entity in self.members(kind)]
             return [
-                own
-                for own, state in zip(everyone, self.outcomes(variable, everyone), strict=True)
-                if state is None
+                own for own, state in zip(everyone, self.outcomes(variable, everyone), strict=True) if state is None
             ]
 
         return self._summary(("unsettled", variable), [variable, kind], read)
 
     def observation(self, atom: Atom, evidence: Evidence) -> Observation:
         kind = self.theory.variables[atom.variable].entity_type
-        known: dict[int, Observation] = self._summary(
-            ("weights", atom.variable), [kind] if kind else [], dict
-        )
-        if (
-            found := known.get(id(evidence))
-        ) is None:  # The observation keeps its evidence, and so its id, alive.
+        known: dict[int, Observation] = self._summary(("weights", atom.variable), [kind] if kind else [], dict)
+        if (found := known.get(id(evidence))) is None:  # The observation keeps its evidence, and so its id, alive.
             if len(known) > KEPT_OBSERVATIONS:
                 known.clear()
             try:

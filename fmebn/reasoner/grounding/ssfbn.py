@@ -102,9 +102,7 @@ class SSFBN(Mapping[str, GroundNode]):
     def arcs(self) -> list[tuple[int, int]]:
         """The (parent, child) pairs of ground variables, by number."""
         return [
-            (self.numbers[parent], child)
-            for child, family in enumerate(self.families)
-            for parent in family.parents
+            (self.numbers[parent], child) for child, family in enumerate(self.families) for parent in family.parents
         ]
 
     @cached_property
@@ -124,14 +122,10 @@ class SSFBN(Mapping[str, GroundNode]):
 
     def marginals(self, atoms: Sequence[Atom]) -> Marginals:
         """Propagate the findings. Raises `ImpossibleFindings`, or `TooLarge` before any memory is taken."""
-        result = propagate(
-            self.layout, self.evidence, tuple(self.numbers[atom] for atom in atoms), name=self.name_of
-        )
+        result = propagate(self.layout, self.evidence, tuple(self.numbers[atom] for atom in atoms), name=self.name_of)
         if not result.possible:
             guilty = clash(self.layout, self.evidence)
-            raise ImpossibleFindings.among(
-                [finding_text(self.atoms[n], self.observations[n]) for n in guilty]
-            )
+            raise ImpossibleFindings.among([finding_text(self.atoms[n], self.observations[n]) for n in guilty])
         return result
 
     def beliefs(self) -> dict[str, Belief]:
@@ -147,10 +141,7 @@ class SSFBN(Mapping[str, GroundNode]):
         targets = {self.numbers[atom] for atom in self.targets}
         beliefs = self.beliefs().items()
         return draw(
-            [
-                Card(name, belief, n in targets, n in self.observations)
-                for n, (name, belief) in enumerate(beliefs)
-            ],
+            [Card(name, belief, n in targets, n in self.observations) for n, (name, belief) in enumerate(beliefs)],
             self.arcs,
         )
 

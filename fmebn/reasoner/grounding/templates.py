@@ -58,9 +58,7 @@ class Template:
         self.crowds: list[Crowd] = []
         body: list[Value] = [self.distribution, *resident.rules]
         self.parents: list[Parent] = []
-        for parent in dict.fromkeys(
-            each for part in body for each in resident.mentioned(part, in_crowds=False)
-        ):
+        for parent in dict.fromkeys(each for part in body for each in resident.mentioned(part, in_crowds=False)):
             if loose := self._loose([parent]):
                 self._feed([loose], Tally("pick", parent), parent)
             else:
@@ -105,9 +103,7 @@ class Template:
     def _loose(self, values: Iterable[Value]) -> tuple[str, ...]:
         """Return the ordinary variables in `values` that are not the node's arguments."""
         mentioned = {name for value in values for name in free_variables(value)}
-        return tuple(
-            name for name in self.fragment.types if name in mentioned and name not in self.resident.arguments
-        )
+        return tuple(name for name in self.fragment.types if name in mentioned and name not in self.resident.arguments)
 
     def _feed(
         self,
@@ -123,12 +119,9 @@ class Template:
         # A variable that the others determine ranges with them: it adds members only where it is uncertain, and
         # those exclude each other.
         own, tested = self.resident.arguments, like or source
-        extra = self._loose(
-            [tested, *([] if isinstance(tested, Parent) else self.resident.mentioned(tested))]
-        )
+        extra = self._loose([tested, *([] if isinstance(tested, Parent) else self.resident.mentioned(tested))])
         groups = [
-            {*group, *(self.fragment.determined_by([*own, *group]) & set(extra))} - set(own)
-            for group in over or [()]
+            {*group, *(self.fragment.determined_by([*own, *group]) & set(extra))} - set(own) for group in over or [()]
         ]
         groups[0].update(name for name in extra if not any(name in group for group in groups))
         key = tuple(tuple(name for name in self.fragment.types if name in group) for group in groups if group)
@@ -147,7 +140,5 @@ def everyone(share: Aggregate) -> Aggregate:
 
 
 def _constants(values: Iterable[Value]) -> list[Constant]:
-    outside = (
-        part for value in values for part in value.walk(lambda each: not isinstance(each, Aggregate | Cause))
-    )
+    outside = (part for value in values for part in value.walk(lambda each: not isinstance(each, Aggregate | Cause)))
     return list(dict.fromkeys(part for part in outside if isinstance(part, Constant)))

@@ -23,9 +23,7 @@ OBSERVED, WEIGHTED, TARGET = 1, 2, 4
 # cliques[c], children before parents: where its table starts in the workspace, and its size; the same for its
 # message; its parent, or -1; its axes, as a range of `axes`; its operands, as ranges of `operands` (those that are
 # multiplied in, then those that are read out); whether the distribute pass visits it.
-BASE, CELLS, MESSAGE, MESSAGE_CELLS, PARENT, AXES, AXES_END, INPUTS, OUTPUTS, OUTPUTS_END, REVISITED = range(
-    11
-)
+BASE, CELLS, MESSAGE, MESSAGE_CELLS, PARENT, AXES, AXES_END, INPUTS, OUTPUTS, OUTPUTS_END, REVISITED = range(11)
 
 # operands[i]: its kind; the node or child clique that it belongs to; where its stride along each axis of the
 # clique starts in `strides`; for weights and marginals, where they start in their buffer.

@@ -79,9 +79,7 @@ def _build_twins() -> None:
                 copy, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"} if reorders else False
             )
         for scope in scopes.values():
-            scope.update(
-                {k: twins[v] for k, v in scope.items() if isinstance(v, FunctionType) and v in twins}
-            )
+            scope.update({k: twins[v] for k, v in scope.items() if isinstance(v, FunctionType) and v in twins})
             scope["unsigned"] = np.uint64
         if not any(Path(twins[function].stats.cache_path).glob("*.nbi")):
             report("Compiling the engine; this happens once, and takes some seconds")

@@ -34,17 +34,7 @@ from fmebn.reasoner.inference.arrays import (
     unsigned,
 )
 from fmebn.reasoner.inference.compiler import kernel
-from fmebn.reasoner.inference.walk import (
-    ADD,
-    ASSIGN,
-    LOG_SUM,
-    MAXIMISE,
-    MULTIPLY,
-    SCRATCH_CELLS,
-    SUM,
-    push_axis,
-    walk,
-)
+from fmebn.reasoner.inference.walk import ADD, ASSIGN, LOG_SUM, MAXIMISE, MULTIPLY, SCRATCH_CELLS, SUM, push_axis, walk
 
 UNDERFLOW = 1e-260
 """If the smallest positive entries of a clique's factors multiply to less, a cell might be rounded to zero."""
@@ -52,15 +42,7 @@ UNDERFLOW = 1e-260
 
 @kernel
 def _describe(
-    nodes: Ints,
-    axes: Ints,
-    first: int,
-    end: int,
-    strides: Ints,
-    at: int,
-    lanes: int,
-    laned: bool,
-    scratch: Ints,
+    nodes: Ints, axes: Ints, first: int, end: int, strides: Ints, at: int, lanes: int, laned: bool, scratch: Ints
 ) -> int:
     """Push the lanes and `axes[first:end]`, for an operand whose strides start at `strides[at]`."""
     count = push_axis(scratch, np.int64(0).item(), lanes, int(laned))
@@ -212,9 +194,7 @@ def _distribute(
                     while head > cliques[c, MESSAGE_CELLS]:
                         head //= nodes[axes[first + skipped], STATES]
                         skipped += 1
-                count = _describe(
-                    nodes, axes, first + skipped, end, strides, at + skipped, lanes, lanes > 0, scratch
-                )
+                count = _describe(nodes, axes, first + skipped, end, strides, at + skipped, lanes, lanes > 0, scratch)
                 walk(fold, work, table, marginals, operands[i, OFFSET] * lanes, scratch, count)
             elif kind == CHILD_MESSAGE and cliques[owner, REVISITED]:
                 message, tail = cliques[owner, MESSAGE] * lanes, cliques[owner, MESSAGE_CELLS] * lanes
@@ -229,15 +209,7 @@ def _distribute(
                     if old > nothing:
                         work[unsigned(j)] = new - old if logarithms else new / old
                 count = _describe_tail(cliques[owner, CELLS] * lanes, tail, scratch)
-                walk(
-                    ADD if logarithms else MULTIPLY,
-                    work,
-                    cliques[owner, BASE] * lanes,
-                    work,
-                    fresh,
-                    scratch,
-                    count,
-                )
+                walk(ADD if logarithms else MULTIPLY, work, cliques[owner, BASE] * lanes, work, fresh, scratch, count)
 
 
 @kernel

@@ -66,11 +66,7 @@ class Network(Mapping[str, Node]):
         return draw([Card(name, {}) for name in self], arcs)
 
     def posteriors(
-        self,
-        findings: Findings | None = None,
-        targets: Iterable[str] | None = None,
-        *,
-        maximise: bool = False,
+        self, findings: Findings | None = None, targets: Iterable[str] | None = None, *, maximise: bool = False
     ) -> "Posteriors":
         """Return the posterior of each target, or of every node; with `maximise`, its max-marginal.
 
@@ -102,9 +98,7 @@ class Network(Mapping[str, Node]):
         (result,), logs = propagate_batch(self.layout, observed, weights, wanted, name=self.name_of)
         if len(logs) and logs.min() == -math.inf:
             row = int(logs.argmin())
-            error = self.impossible(
-                Evidence(observed, {v: rows[row].tolist() for v, rows in weights.items()})
-            )
+            error = self.impossible(Evidence(observed, {v: rows[row].tolist() for v, rows in weights.items()}))
             error.problems = tuple(error.located(Location(f"row {row}")))
             raise error
         return result
@@ -158,9 +152,7 @@ class Network(Mapping[str, Node]):
         except (TypeError, ValueError):
             rows = np.empty(0)
         if rows.shape[1:] != (len(node.states),):
-            raise QueryError(
-                f"the likelihoods of {name} must be numbers, in shape (rows, {len(node.states)})"
-            )
+            raise QueryError(f"the likelihoods of {name} must be numbers, in shape (rows, {len(node.states)})")
         totals = rows @ np.ones(len(node.states))
         if len(rows) and not (rows.min() >= 0 and totals.min() > 0 and totals.max() < math.inf):
             row = np.argmin((rows >= 0).all(axis=1) & (totals > 0) & np.isfinite(totals))
@@ -196,9 +188,7 @@ class Posteriors(Mapping[str, Belief]):
 
     def _repr_svg_(self) -> str:
         places = {name: place for place, name in enumerate(self)}
-        arcs = [
-            (places[p], places[name]) for name in self for p in self._network[name].parents if p in places
-        ]
+        arcs = [(places[p], places[name]) for name in self for p in self._network[name].parents if p in places]
         return draw([Card(name, belief) for name, belief in self.items()], arcs)
 
 

@@ -194,9 +194,7 @@ def _list_operands(
             if smallest[v] < 0 or cliques[c, CELLS] <= cliques[smallest[v], CELLS]:
                 smallest[v] = c
             in_separator = tail <= cliques[c, MESSAGE_CELLS] and i > cliques[c, AXES]
-            if in_separator and (
-                source[v] < 0 or cliques[c, MESSAGE_CELLS] <= cliques[source[v], MESSAGE_CELLS]
-            ):
+            if in_separator and (source[v] < 0 or cliques[c, MESSAGE_CELLS] <= cliques[source[v], MESSAGE_CELLS]):
                 source[v] = c
     targets = 0
     for v in range(n):
@@ -214,12 +212,7 @@ def _list_operands(
     for v in range(n):
         if roles[v] & WEIGHTED:
             if smallest[v] >= 0:
-                rows[count, 0], rows[count, 1], rows[count, 2], rows[count, 3] = (
-                    smallest[v],
-                    NODE_WEIGHTS,
-                    v,
-                    weights,
-                )
+                rows[count, 0], rows[count, 1], rows[count, 2], rows[count, 3] = (smallest[v], NODE_WEIGHTS, v, weights)
                 count += 1
             weights += nodes[v, STATES]
     for v in range(n):
@@ -307,13 +300,9 @@ def _allocate(cliques: Ints, summary: Floats) -> None:
             cliques[c, REVISITED] = 1
             if cliques[c, PARENT] >= 0:
                 cliques[cliques[c, PARENT], REVISITED] = 1
-        # A revisited clique keeps its table until its parent answers, so only messages are laid out here.
         cliques[c, MESSAGE] = end
         end += cliques[c, MESSAGE_CELLS]
-        if not cliques[c, REVISITED]:
-            shared = max(shared, cliques[c, CELLS])
-        else:
-            shared = max(shared, cliques[c, MESSAGE_CELLS])
+        shared = max(shared, cliques[c, MESSAGE_CELLS if cliques[c, REVISITED] else CELLS])
         summary[TOTAL_CELLS] += cliques[c, CELLS]
         summary[LARGEST] = max(summary[LARGEST], cliques[c, CELLS])
     for c in range(len(cliques)):
@@ -327,9 +316,7 @@ def _allocate(cliques: Ints, summary: Floats) -> None:
 
 
 @kernel
-def build_plan(
-    nodes: Ints, families: Ints, roles: Ints, pruning: int
-) -> tuple[Floats, Ints, Ints, Ints, Ints, Ints]:
+def build_plan(nodes: Ints, families: Ints, roles: Ints, pruning: int) -> tuple[Floats, Ints, Ints, Ints, Ints, Ints]:
     """Return the summary, cliques, axes, operands and strides, and where each target's marginal starts.
 
     An `UNADDRESSABLE` plan has no cliques, and its axes are the nodes of its widest clique.

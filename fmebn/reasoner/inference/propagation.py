@@ -71,9 +71,7 @@ def propagate(
     With `maximise` they are max-marginals over all the nodes, normalised. `name` names nodes in `TooLarge`.
     """
     observed, weights = evidence
-    plan = plan_for(
-        layout, observed, weights, targets, KEEP_ALL if maximise else MEASURE if measure else ANSWER
-    )
+    plan = plan_for(layout, observed, weights, targets, KEEP_ALL if maximise else MEASURE if measure else ANSWER)
     plan.require_room(name)
     scaled: list[float] = []
     log_scale = 0.0
@@ -99,15 +97,12 @@ def propagate_batch(
 
     Returns a (rows, states) array for each target, and each row's `Marginals.log_evidence`.
     """
-    plan = plan_for(
-        layout, observed, weights, targets, KEEP_ALL if maximise else MEASURE if measure else ANSWER
-    )
+    plan = plan_for(layout, observed, weights, targets, KEEP_ALL if maximise else MEASURE if measure else ANSWER)
     plan.require_room(name)
     rows = len(next(iter(weights.values())))
     log_evidence = np.zeros(rows)
     stacked = np.concatenate(
-        [weights[node].T for node in sorted(weights)],
-        out=np.empty((sum(w.shape[1] for w in weights.values()), rows)),
+        [weights[node].T for node in sorted(weights)], out=np.empty((sum(w.shape[1] for w in weights.values()), rows))
     )
     start = 0
     for node in sorted(weights):
@@ -127,14 +122,10 @@ def propagate_batch(
         results[start : start + lanes] = values.reshape(plan.result_cells, len(logs)).T
         log_evidence[start : start + lanes] += logs
     starts = [plan.offsets[node] for node in targets]
-    return [
-        results[:, at : at + layout.cardinalities[v]] for at, v in zip(starts, targets, strict=True)
-    ], log_evidence
+    return [results[:, at : at + layout.cardinalities[v]] for at, v in zip(starts, targets, strict=True)], log_evidence
 
 
-def joint(
-    layout: Layout, evidence: Evidence, nodes: Sequence[int], name: Callable[[int], str] = str
-) -> Floats:
+def joint(layout: Layout, evidence: Evidence, nodes: Sequence[int], name: Callable[[int], str] = str) -> Floats:
     """Return the joint posterior of `nodes`, one axis each, by the chain rule. The evidence must be possible."""
     first, *rest = nodes
     marginal = propagate(layout, evidence, (first,), name=name).of(first)

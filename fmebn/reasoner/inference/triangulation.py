@@ -41,9 +41,7 @@ def _slot(edges: Ints, a: int, b: int) -> int:
 
 
 @kernel
-def _join(
-    a: int, b: int, graph: Ints, tally: Floats, links: Ints, edges: Ints, stale: Ints, used: Ints
-) -> None:
+def _join(a: int, b: int, graph: Ints, tally: Floats, links: Ints, edges: Ints, stale: Ints, used: Ints) -> None:
     """Add an edge if it is new. `used` counts the links and the stale vertices."""
     slot = _slot(edges, a, b)
     if edges[slot] != 0:

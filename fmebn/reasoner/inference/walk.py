@@ -42,9 +42,7 @@ def _log_add(a: float, b: float) -> float:
 
 
 @reordering_kernel
-def walk(
-    operation: int, large: Floats, at: int, small: Floats, start: int, scratch: Ints, count: int
-) -> None:
+def walk(operation: int, large: Floats, at: int, small: Floats, start: int, scratch: Ints, count: int) -> None:
     """Apply `operation` to the table at `large[at:]` and the one at `small[start:]`, over the pushed axes."""
     stretch, step = (scratch[SIZES], scratch[STEPS]) if count else (1, 0)
     plain = stretch >= LONG_STRETCH and step <= 1
