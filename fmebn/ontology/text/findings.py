@@ -157,8 +157,8 @@ def _evidence(line: Line, theory: Theory, variable: str) -> Evidence:
 
 def _outcome(line: Line, theory: Theory, variable: str, stops: tuple[str, ...]) -> Evidence:
     """Read a state, a reading or a phrase. A state may go unquoted here, whatever characters it has."""
-    domain = theory.domains[variable]
-    if theory.variables[variable].entity_type and not line.sees("not", "{", *domain.adverbs):
+    domain, resident = theory.domains[variable], theory.variables[variable]
+    if resident.entity_type and not line.sees("not", "{", *domain.adverbs):
         return State(_entity(line, theory, *stops))
     start = line.place
     for ends in (stops, ()):
@@ -166,7 +166,7 @@ def _outcome(line: Line, theory: Theory, variable: str, stops: tuple[str, ...]) 
         if (state := resolve(line.raw(*ends), domain.states)) in domain.states:
             return State(state)
     line.place = start
-    if domain.scale and (line.peek().kind == "number" or line.sees("-", "+", "nan", "inf", "infinity")):
+    if resident.scale and (line.peek().kind == "number" or line.sees("-", "+", "nan", "inf", "infinity")):
         value = line.number()
         if line.sees(",") and line.peek(1).kind == "number":
             raise ModelError("write a reading with a decimal point, and with no separator of thousands", line.here)

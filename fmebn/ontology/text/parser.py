@@ -8,6 +8,7 @@ from typing import Any
 
 from fmebn.errors import Location, ModelError, Problem
 from fmebn.ontology.checks import check_statements, check_theory
+from fmebn.ontology.distributions import Unusable
 from fmebn.ontology.evidence import BOOLEAN
 from fmebn.ontology.names import escaped
 from fmebn.ontology.scales import Scale, Term
@@ -299,5 +300,7 @@ class _TheoryReader:
         with recovering(line, self.problems):
             if line.accept("given"):
                 resident = replace(resident, parents=line.separated(parent))
+            if any(each.variable not in self.theory.variables for each in resident.parents):
+                return replace(resident, distribution=Unusable("has an error"))  # The checks name the parent.
             return BodyReader(self.theory, fragment, resident, self.problems).read(line)
         return resident
