@@ -151,4 +151,5 @@ def exercise(text):
 @pytest.mark.parametrize("seed", range(6))
 def test_mangled_text_gives_a_model_or_a_located_error(seed):
     rng, text = random.Random(seed), random_theory(seed) if seed else HARBOUR
-    assert not all([exercise(mutated(text, rng)) for _ in range(25)])
+    loaded = [exercise(mutated(text, rng)) for _ in range(25)]
+    assert not all(loaded)
