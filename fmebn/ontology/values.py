@@ -1,7 +1,8 @@
 """The base of every part of a model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from fmebn.errors import Location
@@ -20,23 +21,29 @@ class Value:
     note: str = field(default="", compare=False, repr=False)
     remark: str = field(default="", compare=False, repr=False)
 
-    def parts(self) -> Iterator["Value"]:
-        """Yield the values directly inside this one."""
+    def parts(self) -> Sequence["Value"]:
+        """Return the values directly inside this one."""
+        return self._parts
+
+    @cached_property
+    def _parts(self) -> Sequence["Value"]:
+        found: list[Value] = []
         for name in _field_names(self):
             content = getattr(self, name)
             if isinstance(content, Value):
-                yield content
+                found.append(content)
             elif isinstance(content, tuple) and content and isinstance(content[0], Value):
-                yield from content
+                found += content
+        return found
 
-    def walk(self, enter: Callable[["Value"], bool] = lambda _: True) -> Iterator["Value"]:
+    def walk(self, enter: Callable[["Value"], bool] | None = None) -> Iterator["Value"]:
         """Yield this value and, in reading order, all those inside the ones that `enter` accepts."""
         stack: list[Value] = [self]
         while stack:
             value = stack.pop()
             yield value
-            if enter(value):
-                stack += reversed(list(value.parts()))
+            if value._parts and (enter is None or enter(value)):
+                stack += reversed(value._parts)
 
     def find(self, kind: type[V]) -> list[V]:
         """Return every value of a kind, at any depth."""

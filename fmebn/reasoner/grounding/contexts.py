@@ -30,7 +30,7 @@ from fmebn.ontology.expressions import (
 )
 from fmebn.ontology.names import Arguments, Atom
 from fmebn.reasoner.grounding.degrees import Degree, Test, conjoin, disjoin, hedge, negate
-from fmebn.reasoner.grounding.proposals import Proposal, Proposer, Rows, Scope, column, columns
+from fmebn.reasoner.grounding.proposals import Proposal, Proposer, Rows, Scope, column, columns, projection
 from fmebn.reasoner.grounding.situation import Situation
 
 Bindings = dict[Arguments, Degree]
@@ -86,6 +86,7 @@ class Search:
         mentioned = {name for test in tests for name in free_variables(test.formula)}
         self.keys = [place for place, name in enumerate(given) if name in mentioned or name in wanted]
         """The places in `given` that matter. Ground nodes that agree on these share their bindings."""
+        self.key = projection(self.keys)
         self._scope = Scope([given[place] for place in self.keys], types)
         self._steps: list[Step] = []
         self._kept = {*self._scope.names, *wanted}
@@ -115,9 +116,6 @@ class Search:
             result[row[:width]][row[width:]] = degree
         return result
 
-    def key(self, values: Arguments) -> Arguments:
-        return tuple([values[place] for place in self.keys])
-
     def _bind(self, names: Sequence[str], offer: Proposal | None) -> None:
         before, kinds = self._scope.names, [self._scope.types[name] for name in names]
         self._scope = Scope([*before, *names], self._scope.types)
@@ -144,6 +142,8 @@ class Search:
 
     def _test(self, evaluate: Evaluator, situation: Situation, rows: Bindings) -> Bindings:
         degrees = evaluate(situation, list(rows))
+        if degrees.count(1.0) == len(rows):
+            return rows
         return {
             row: degree
             for (row, before), own in zip(rows.items(), degrees, strict=True)
@@ -201,9 +201,12 @@ def require_room(count: int, kinds: Sequence[str]) -> None:
 def _best_by(rows: Bindings, places: list[int], width: int) -> Bindings:
     if places == list(range(width)):
         return rows
+    projected = list(map(projection(places), rows))
+    if len(distinct := dict(zip(projected, rows.values(), strict=True))) == len(rows):
+        return distinct
     groups: dict[Arguments, list[Degree]] = defaultdict(list)
-    for row, degree in rows.items():
-        groups[tuple([row[place] for place in places])].append(degree)
+    for row, degree in zip(projected, rows.values(), strict=True):
+        groups[row].append(degree)
     return {row: degrees[0] if len(degrees) == 1 else disjoin("min", degrees) for row, degrees in groups.items()}
 
 

@@ -13,6 +13,7 @@ from fmebn.ontology.facts import Pattern
 from fmebn.ontology.names import Atom
 from fmebn.ontology.theory import Fragment, Resident, Theory
 from fmebn.reasoner.grounding.contexts import Search, conditions
+from fmebn.reasoner.grounding.proposals import projection
 from fmebn.reasoner.grounding.situation import Situation
 
 EXACT_STEPS = 6
@@ -35,8 +36,7 @@ class Arc:
         own = self.child.arguments
         for names, rows in by_names.items():
             if all(name in names for name in own):
-                places = [names.index(name) for name in own]
-                yield from (tuple([row[place] for place in places]) for row in rows)
+                yield from map(projection([names.index(name) for name in own]), rows)
                 continue
             if (search := self._searches.get(names)) is None:
                 tests = conditions(self.fragment.context)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fmebn import collector
 from fmebn.errors import ImpossibleFindings, ModelError, QueryError, listing, unknown
 from fmebn.ontology.distributions import Unusable
 from fmebn.ontology.expressions import Takes
@@ -35,6 +36,7 @@ class Grounder:
     def situation(self, facts: Facts) -> Situation:
         return Situation(self.theory, facts, self._summaries)
 
+    @collector.paused()
     def ground(self, facts: Facts, targets: Sequence[Atom], checked: Sequence[Atom] = ()) -> SSFBN:
         """Return the smallest network that gives the posteriors of `targets`.
 
@@ -51,8 +53,9 @@ class Grounder:
         parents: list[Sequence[int]] = [()] * len(atoms)
         tables: list[Floats] = [np.empty(0)] * len(atoms)
         owners = list(range(len(atoms)))
-        for number, atom in enumerate(inner):
-            slots = [numbers[parent] for parent in walk.families[atom].parents]
+        families = [walk.families[atom] for atom in inner]
+        arcs = [[numbers[parent] for parent in family.parents] for family in families]
+        for number, (atom, slots) in enumerate(zip(inner, map(list, arcs), strict=True)):
             *chain, own = self._links(walk, atom)
             for link in chain:
                 parents.append([slots[slot] for slot in link.parents])
@@ -60,7 +63,7 @@ class Grounder:
                 owners.append(number)
                 slots.append(len(tables) - 1)
             parents[number], tables[number] = [slots[slot] for slot in own.parents], own.table
-        _require_acyclic(atoms, [[numbers[parent] for parent in walk.families[atom].parents] for atom in inner])
+        _require_acyclic(atoms, arcs)
 
         # A crisp finding on the edge shields the query from its own parents, so any prior will do for it.
         edge = atoms[len(inner) :]
@@ -74,7 +77,6 @@ class Grounder:
         observations = {
             number: walk.observations[atom] for atom, number in numbers.items() if atom in walk.observations
         }
-        families = [walk.families[atom] for atom in inner]
         return SSFBN(
             self.theory, tuple(targets), numbers, families, domains, observations, Layout(parents, tables), owners
         )

@@ -1,6 +1,7 @@
 """How a condition can propose values for the ordinary variables that are still unbound, through an index."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from fmebn.ontology.expressions import And, Argument, Entity, Expression, Hedge, Holds, Known, Or, Ordinary, Same, Takes
@@ -52,6 +53,13 @@ def columns(arguments: Sequence[Argument], scope: Scope, situation: Situation, r
         if arguments
         else [()] * len(rows)
     )
+
+
+def projection(places: Sequence[int]) -> Callable[[Sequence[Any]], Any]:
+    """Return the function that picks the tuple of these places out of a tuple."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 class Proposer(NamedTuple):
@@ -136,14 +144,11 @@ class Proposer(NamedTuple):
             if isinstance(each, Ordinary) and not self._is_bound(each)
         }
         names, types = sorted(unbound), self.scope.types
-        places = [unbound[name][0] for name in names]
+        pick = projection([unbound[name][0] for name in names])
         shifted = any(previous for _, previous in unbound.values())
 
         def propose(situation: Situation, rows: Rows) -> list[list[Arguments]]:
-            found = [
-                [tuple([each[place] for place in places]) for each in own if None not in each]
-                for own in find(situation, rows)
-            ]
+            found = [[pick(each) for each in own if None not in each] for own in find(situation, rows)]
             if not shifted:
                 return found
 

@@ -36,6 +36,8 @@ class Situation:
         self._memberships: dict[str, dict[str, float]] = {kind.name: {} for kind in theory.types}
         self._facts: dict[str, dict[Pattern, Mapping[Arguments, float]]] = {}
         self._observed: dict[str, dict[Arguments, Evidence | None]] = {}
+        self._outcomes: dict[str, dict[Arguments, str | None]] = {}
+        self._referrers: dict[str, dict[str, list[Arguments]]] = {}
         self._matches: dict[tuple[str, Pattern], list[Arguments]] = {}
 
     def version(self, name: str) -> Hashable:
@@ -130,14 +132,21 @@ class Situation:
         return [self._matches[variable, pattern] for pattern in patterns]
 
     def referrers(self, variable: str, entities: Sequence[str]) -> list[list[Arguments]]:
-        return self.facts.referrers(variable, entities) if self.has_findings(variable) else [[] for _ in entities]
+        """Return the arguments at which a variable is known to be each entity."""
+        if not self.has_findings(variable):
+            return [[] for _ in entities]
+        known = self._referrers.setdefault(variable, {})
+        if fresh := [entity for entity in entities if entity not in known]:
+            known.update(zip(fresh, self.facts.referrers(variable, fresh), strict=True))
+        return [known[entity] for entity in entities]
 
     def outcomes(self, variable: str, arguments: Sequence[Arguments]) -> list[str | None]:
         """Return the state that a crisp finding gives each ground variable, or None where there is none."""
-        return [
-            self._outcome(variable, own, each) if each else None
-            for own, each in zip(arguments, self.findings(variable, arguments), strict=True)
-        ]
+        known = self._outcomes.setdefault(variable, {})
+        if fresh := [own for own in arguments if own not in known]:
+            for own, each in zip(fresh, self.findings(variable, fresh), strict=True):
+                known[own] = each and self._outcome(variable, own, each)
+        return [known[own] for own in arguments]
 
     def unsettled(self, variable: str) -> list[Arguments]:
         """Return the arguments at which a variable of one argument has no crisp finding."""
