@@ -20,3 +20,15 @@ TABLE_CELLS = 1 << 26
 
 PLAN_CELLS = 1 << 28
 """The working memory of one exact propagation, at 8 bytes a cell."""
+
+SHEET_CELLS = 50_000_000
+"""The cells of one CSV file, sheet or data frame."""
+
+SPARQL_OPERATORS = 2_000
+"""The operators and patterns of one SPARQL request. Those of its data blocks do not count."""
+
+SPARQL_ROWS = 2_000_000
+"""The solutions or triples of one SPARQL result, and the different function calls behind them."""
+
+REQUEST_BYTES = 10 << 20
+"""The body of one HTTP request."""
