@@ -145,7 +145,7 @@ class Situation:
         known = self._outcomes.setdefault(variable, {})
         if fresh := [own for own in arguments if own not in known]:
             for own, each in zip(fresh, self.findings(variable, fresh), strict=True):
-                known[own] = each and self._outcome(variable, own, each)
+                known[own] = self._outcome(variable, own, each) if each else None
         return [known[own] for own in arguments]
 
     def unsettled(self, variable: str) -> list[Arguments]:
