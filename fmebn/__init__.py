@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from fmebn.knowledge_base import open as open
     from fmebn.reasoner.answers import Answer as Answer
     from fmebn.reasoner.formats import read_network as read_network
+    from fmebn.reasoner.formats import write_network as write_network
+    from fmebn.reasoner.formats.exports import export as export
+    from fmebn.reasoner.formats.flattening import ssfbn_network as ssfbn_network
+    from fmebn.reasoner.formats.flattening import to_networkx as to_networkx
+    from fmebn.reasoner.formats.lifting import lift as lift
     from fmebn.reasoner.inference.compiler import warm_up as warm_up
     from fmebn.reasoner.inference.network import Network as Network
     from fmebn.reasoner.inference.network import Node as Node
@@ -37,6 +42,11 @@ _HOMES = {
     "open": "knowledge_base",
     "Answer": "reasoner.answers",
     "read_network": "reasoner.formats",
+    "write_network": "reasoner.formats",
+    "export": "reasoner.formats.exports",
+    "ssfbn_network": "reasoner.formats.flattening",
+    "to_networkx": "reasoner.formats.flattening",
+    "lift": "reasoner.formats.lifting",
     "warm_up": "reasoner.inference.compiler",
     "Network": "reasoner.inference.network",
     "Node": "reasoner.inference.network",

@@ -1,5 +1,6 @@
 """Writes a document to a file, in the format that its extension names."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,19 @@ from fmebn.ontology.theory import Import, Theory
 COMPANION = ".ontology.ttl"
 
 
-def write_document(document: Document, path: PathLike) -> list[Path]:
+class Saved(list[Path]):
+    """The files written, the one asked for first, and what their format could not hold."""
+
+    def __init__(self, paths: Iterable[Path], losses: Iterable[str] = ()) -> None:
+        super().__init__(paths)
+        self.losses = list(losses)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*(f"also wrote {path}" for path in self[1:]), *(f"lost: {loss}" for loss in self.losses)]
+
+
+def write_document(document: Document, path: PathLike) -> Saved:
     """Write `.mebn` text or Fuzzy PR-OWL, and return the files written.
 
     Text cannot hold the user's own triples. Unless its imports supply exactly those from where it is written, they
@@ -28,7 +41,7 @@ def write_document(document: Document, path: PathLike) -> list[Path]:
     prefixes = {"": theory.namespace, **theory.names.prefixes}
     if kind in SYNTAXES:
         write_atomically(target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes))
-        return [target]
+        return Saved([target])
     if kind != ".mebn":
         raise ModelError(f"cannot tell the format; end the name in .mebn, {', '.join(SYNTAXES)}", Location(str(path)))
     written = [target]
@@ -40,7 +53,7 @@ def write_document(document: Document, path: PathLike) -> list[Path]:
             imports.insert(0, Import(written[1].name))
         document = document._replace(theory=replace(theory, imports=tuple(imports)))
     write_atomically(target, format_document(document))
-    return written
+    return Saved(written)
 
 
 def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:

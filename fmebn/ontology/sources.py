@@ -1,6 +1,6 @@
 """Reads any mix of model files into one checked document."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,13 +23,18 @@ from fmebn.progress import report
 EXTENSIONS = (".mebn", ".plm", ".ubf", *SYNTAXES)
 
 
-def read_documents(paths: Iterable[PathLike], theory: Theory | None = None, entities: Iterable[str] = ()) -> Document:
+def read_documents(
+    paths: Iterable[PathLike],
+    theory: Theory | None = None,
+    entities: Iterable[str] = (),
+    foreign: Callable[[Path], Theory | None] = lambda _: None,
+) -> Document:
     """Read files in any order, or raise a `ModelError` with the problems of all of them.
 
     Files that hold no theory speak of the one among the others, or else of `theory`. `entities` are those already
-    known, whose letter case a `.plm` file takes on.
+    known, whose letter case a `.plm` file takes on. `foreign` is offered each file first, and may make a theory of it.
     """
-    sources = [_Source(path) for path in dict.fromkeys(map(_model_file, paths))]
+    sources = [_Source(path, foreign) for path in dict.fromkeys(map(_model_file, paths))]
     homes = [source for source in sources if source.defines_theory]
     if len(homes) > 1:
         raise ModelError(
@@ -95,9 +100,13 @@ def checked(document: Document, theory: Theory | None = None) -> Document:
 class _Source:
     """A file, read as far as is possible without a theory."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, foreign: Callable[[Path], Theory | None]) -> None:
         report(f"Reading {path.name}")
         self.path, self.kind = path, extension(path)
+        self.foreign = foreign(path)
+        if self.foreign:
+            self.defines_theory = True
+            return
         if self.kind not in EXTENSIONS and path.exists():
             raise ModelError(
                 f"cannot tell the format; expected a name that ends in {', '.join(EXTENSIONS)}", Location(str(path))
@@ -113,6 +122,8 @@ class _Source:
 
     def read(self, theory: Theory | None, entities: Iterable[str]) -> Document:
         source = str(self.path)
+        if self.foreign:
+            return checked(Document(self.foreign))
         if self.kind == ".mebn":
             return read_mebn(self.text, source, theory, self.path.parent)
         if self.is_prowl:
