@@ -1,15 +1,24 @@
-"""Runs the modules of this package that have a `main`: those named, or else all."""
+"""Runs the modules of this package that have a `main`: those named, or else all. Ends with the worst gaps."""
 
 import importlib
+import os
 import pkgutil
 import sys
 
-import benchmarks
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-for name in sys.argv[1:] or [
-    each.name for each in pkgutil.iter_modules(benchmarks.__path__) if each.name != "__main__"
-]:
-    module = importlib.import_module(f"benchmarks.{name}")
-    if hasattr(module, "main"):
-        print(f"\n## {name}: {module.__doc__.splitlines()[0]}\n", flush=True)
-        module.main()
+import benchmarks
+from benchmarks.timing import GAPS, print_row
+
+EVERY = [each.name for each in pkgutil.iter_modules(benchmarks.__path__) if each.name != "__main__"]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or EVERY:
+        module = importlib.import_module(f"benchmarks.{name}")
+        if hasattr(module, "main"):
+            print(f"\n## {name}: {module.__doc__.splitlines()[0]}\n", flush=True)
+            module.main()
+    print("\n## The figures nearest to, or furthest below, their goals\n")
+    print_row("Work", "Figure", "Goal", "Met", header=True)
+    for margin, work, ratio, goal in sorted(GAPS)[:15]:
+        print_row(work, f"{ratio:.3g}", f"{goal:g}", "yes" if margin >= 1 else "**no**")

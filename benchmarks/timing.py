@@ -3,16 +3,23 @@
 import gc
 import time
 
+GAPS = []
 
-def timed(work):
+
+def timed(work, *arguments):
     """Return the seconds that a call takes, and its result."""
     gc.disable()
     try:
         start = time.perf_counter()
-        result = work()
+        result = work(*arguments)
         return time.perf_counter() - start, result
     finally:
         gc.enable()
+
+
+def note_gap(work, ratio, goal):
+    """Record how a ratio, in which more is better, stands against its goal. The run ends with the worst of these."""
+    GAPS.append((ratio / goal, work, ratio, goal))
 
 
 def print_row(*cells, header=False):

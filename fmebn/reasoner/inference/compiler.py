@@ -20,7 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATIENCE = 400_000
 """Interpreted work, in table cells (about a microsecond each), that costs as much as loading numba."""
 
-_kernels: dict[FunctionType, bool] = {}
+_kernels: dict[FunctionType, dict[str, Any]] = {}
 _compiled: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
 _spent = 0.0
@@ -28,13 +28,16 @@ _spent = 0.0
 
 def kernel(function: F) -> F:
     """Mark a function as written in the subset of Python that numba compiles."""
-    _kernels[cast(FunctionType, function)] = False
+    _kernels[cast(FunctionType, function)] = {}
     return function
 
 
-def reordering_kernel(function: F) -> F:
-    """Mark a kernel whose sums may be taken in any order, so that they vectorise."""
-    _kernels[cast(FunctionType, function)] = True
+def inner_kernel(function: F) -> F:
+    """Mark a kernel that neither makes nor returns an array, and meets no NaN.
+
+    It is compiled without reference counting, and takes sums and extremes in any order, so that they vectorise.
+    """
+    _kernels[cast(FunctionType, function)] = {"_nrt": False, "fastmath": {"reassoc", "nnan", "nsz"}}
     return function
 
 
@@ -73,11 +76,9 @@ def _build_twins() -> None:
             return
         scopes = {function.__module__: dict(vars(sys.modules[function.__module__])) for function in _kernels}
         twins: dict[Callable[..., Any], Any] = {}
-        for function, reorders in _kernels.items():
+        for function, options in _kernels.items():
             copy = FunctionType(function.__code__, scopes[function.__module__], function.__name__)
-            twins[function] = numba.njit(
-                copy, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"} if reorders else False
-            )
+            twins[function] = numba.njit(copy, cache=True, nogil=True, error_model="numpy", **options)
         for scope in scopes.values():
             scope.update({k: twins[v] for k, v in scope.items() if isinstance(v, FunctionType) and v in twins})
             scope["unsigned"] = np.uint64

@@ -33,14 +33,25 @@ from fmebn.reasoner.inference.arrays import (
     Ints,
     unsigned,
 )
-from fmebn.reasoner.inference.compiler import kernel
-from fmebn.reasoner.inference.walk import ADD, ASSIGN, LOG_SUM, MAXIMISE, MULTIPLY, SCRATCH_CELLS, SUM, push_axis, walk
+from fmebn.reasoner.inference.compiler import inner_kernel, kernel
+from fmebn.reasoner.inference.walk import (
+    ADD,
+    ASSIGN,
+    LOG_SUM,
+    MAP_CELLS,
+    MAXIMISE,
+    MULTIPLY,
+    SCRATCH_CELLS,
+    SUM,
+    push_axis,
+    walk,
+)
 
 UNDERFLOW = 1e-260
 """If the smallest positive entries of a clique's factors multiply to less, a cell might be rounded to zero."""
 
 
-@kernel
+@inner_kernel
 def _describe(
     nodes: Ints, axes: Ints, first: int, end: int, strides: Ints, at: int, lanes: int, laned: bool, scratch: Ints
 ) -> int:
@@ -52,40 +63,65 @@ def _describe(
     return count
 
 
-@kernel
+@inner_kernel
 def _describe_tail(cells: int, tail: int, scratch: Ints) -> int:
     """Push the axes of a table beside its own contiguous tail."""
     one, zero = np.int64(1).item(), np.int64(0).item()
     return push_axis(scratch, push_axis(scratch, zero, tail, one), cells // tail, zero)
 
 
-@kernel
+@inner_kernel
 def _fill(table: Floats, start: int, cells: int, value: float) -> None:
     for i in range(cells):
         table[unsigned(start + i)] = value
 
 
-@kernel
-def _rescale(table: Floats, start: int, cells: int, peaks: Floats, logarithms: bool) -> float:
-    """Scale each lane to a peak of 1, noting the old peaks; return the smallest positive entry."""
+@inner_kernel
+def _rescale(table: Floats, start: int, cells: int, peaks: Floats, logarithms: bool) -> None:
+    """Scale each lane to a peak of 1, noting the old peaks."""
     lanes = len(peaks)
+    if lanes == 1 and not logarithms:  # The usual case, as loops that vectorise.
+        peak = 0.0
+        for i in range(cells):
+            peak = max(peak, table[unsigned(start + i)])
+        peaks[0], scale = peak, 1 / peak if peak else 0.0
+        for i in range(cells):
+            table[unsigned(start + i)] *= scale
+        return
     for lane in range(lanes):
         peaks[lane] = table[unsigned(start + lane)]
     for at in range(start + lanes, start + cells * lanes, lanes):
         for lane in range(lanes):
             peaks[lane] = max(peaks[lane], table[unsigned(at + lane)])
-    floor = 1.0
     for at in range(start, start + cells * lanes, lanes):
         for lane in range(lanes):
             value = table[unsigned(at + lane)]
             if logarithms:
-                if value > -np.inf:
-                    table[unsigned(at + lane)] = value - peaks[lane]
-            elif value > 0:
-                value /= peaks[lane]
-                table[unsigned(at + lane)] = value
-                floor = min(floor, value)
+                table[unsigned(at + lane)] = value - peaks[lane] if value > -np.inf else value
+            else:
+                table[unsigned(at + lane)] = value / peaks[lane] if value > 0 else value
+
+
+@inner_kernel
+def _floor(table: Floats, start: int, cells: int) -> float:
+    """Return the smallest positive entry, or 1 if that is less."""
+    floor = 1.0
+    for i in range(cells):
+        value = table[unsigned(start + i)]
+        floor = min(floor, value if value > 0 else 1.0)
     return floor
+
+
+@inner_kernel
+def _exchange(work: Floats, message: int, cells: int, logarithms: bool) -> None:
+    """Put the marginal at the start of `work` in the message's place, and their ratio in its own, with 0/0 = 0."""
+    for i in range(cells):
+        old, new = work[unsigned(message + i)], work[unsigned(i)]
+        work[unsigned(message + i)] = new
+        if logarithms:
+            work[unsigned(i)] = new - old if old > -np.inf else new
+        else:
+            work[unsigned(i)] = new / (old if old > 0 else 1.0)
 
 
 @kernel
@@ -109,6 +145,7 @@ def _collect(
     """Send messages towards the root, adding up the log of the evidence. Return False on a risk of underflow."""
     lanes = len(log_evidence)
     peaks, scales = np.empty(lanes, np.float64), np.ones(lanes, np.float64)
+    stage = np.empty(MAP_CELLS, np.float64)
     message_floors = np.empty(len(cliques), np.float64)
     for c in range(len(cliques)):
         base, cells = cliques[c, BASE] * lanes, cliques[c, CELLS] * lanes
@@ -128,10 +165,7 @@ def _collect(
                 floor *= message_floors[owner]
             else:
                 factor, start = weights, operands[i, OFFSET] * lanes
-                least = 1.0
-                for j in range(start, start + nodes[owner, STATES] * lanes):
-                    least = min(least, weights[unsigned(j)] if weights[unsigned(j)] > 0 else 1.0)
-                floor *= least
+                floor *= _floor(weights, start, nodes[owner, STATES] * lanes)
             count = _describe(
                 nodes,
                 axes,
@@ -144,13 +178,14 @@ def _collect(
                 scratch,
             )
             operation = ASSIGN if i == cliques[c, INPUTS] else ADD if logarithms else MULTIPLY
-            walk(operation, work, base, factor, start, scratch, count)
+            walk(operation, work, base, factor, start, scratch, count, stage)
         if floor < UNDERFLOW and not logarithms:
             return False
         message, tail = cliques[c, MESSAGE] * lanes, cliques[c, MESSAGE_CELLS] * lanes
         _fill(work, message, tail, -np.inf if logarithms else 0.0)
-        walk(fold, work, base, work, message, scratch, _describe_tail(cells, tail, scratch))
-        message_floors[c] = _rescale(work, message, cliques[c, MESSAGE_CELLS], peaks, logarithms)
+        walk(fold, work, base, work, message, scratch, _describe_tail(cells, tail, scratch), stage)
+        _rescale(work, message, cliques[c, MESSAGE_CELLS], peaks, logarithms)
+        message_floors[c] = _floor(work, message, tail)
         for lane in range(lanes):
             if logarithms:
                 log_evidence[lane] += peaks[lane]
@@ -177,7 +212,7 @@ def _distribute(
     marginals: Floats,
 ) -> None:
     """Send messages away from the root, along the paths that lead to targets, and read the marginals."""
-    peaks = np.empty(lanes, np.float64)
+    peaks, stage = np.empty(lanes, np.float64), np.empty(MAP_CELLS, np.float64)
     nothing = -np.inf if logarithms else 0.0
     fresh = np.int64(0).item()  # The buffer that cliques shared while collecting is free now.
     _fill(marginals, fresh, len(marginals), nothing)
@@ -195,21 +230,25 @@ def _distribute(
                         head //= nodes[axes[first + skipped], STATES]
                         skipped += 1
                 count = _describe(nodes, axes, first + skipped, end, strides, at + skipped, lanes, lanes > 0, scratch)
-                walk(fold, work, table, marginals, operands[i, OFFSET] * lanes, scratch, count)
+                walk(fold, work, table, marginals, operands[i, OFFSET] * lanes, scratch, count, stage)
             elif kind == CHILD_MESSAGE and cliques[owner, REVISITED]:
                 message, tail = cliques[owner, MESSAGE] * lanes, cliques[owner, MESSAGE_CELLS] * lanes
                 _fill(work, fresh, tail, nothing)
                 count = _describe(nodes, axes, first, end, strides, at, lanes, lanes > 0, scratch)
-                walk(fold, work, base, work, fresh, scratch, count)
+                walk(fold, work, base, work, fresh, scratch, count, stage)
                 _rescale(work, fresh, cliques[owner, MESSAGE_CELLS], peaks, logarithms)
-                # The separator takes the new marginal and the buffer the ratio, with 0/0 = 0.
-                for j in range(tail):
-                    old, new = work[unsigned(message + j)], work[unsigned(j)]
-                    work[unsigned(message + j)] = new
-                    if old > nothing:
-                        work[unsigned(j)] = new - old if logarithms else new / old
+                _exchange(work, message, tail, logarithms)
                 count = _describe_tail(cliques[owner, CELLS] * lanes, tail, scratch)
-                walk(ADD if logarithms else MULTIPLY, work, cliques[owner, BASE] * lanes, work, fresh, scratch, count)
+                walk(
+                    ADD if logarithms else MULTIPLY,
+                    work,
+                    cliques[owner, BASE] * lanes,
+                    work,
+                    fresh,
+                    scratch,
+                    count,
+                    stage,
+                )
 
 
 @kernel

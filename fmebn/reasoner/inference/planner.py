@@ -41,7 +41,7 @@ from fmebn.reasoner.inference.arrays import (
     Floats,
     Ints,
 )
-from fmebn.reasoner.inference.compiler import kernel
+from fmebn.reasoner.inference.compiler import inner_kernel, kernel
 from fmebn.reasoner.inference.triangulation import triangulate
 
 ANSWER, MEASURE, KEEP_ALL = range(3)
@@ -52,7 +52,7 @@ UNADDRESSABLE = 1e15
 """Past this many cells no tree is built, and the plan only names the largest clique."""
 
 
-@kernel
+@inner_kernel
 def _root(groups: Ints, v: int) -> int:
     while groups[v] != v:
         groups[v] = groups[groups[v]]
@@ -234,7 +234,7 @@ def _list_operands(
     return rows[:count]
 
 
-@kernel
+@inner_kernel
 def _holds(cliques: Ints, axes: Ints, c: int, v: int) -> bool:
     found = False
     for i in range(cliques[c, AXES], cliques[c, AXES_END]):
@@ -291,7 +291,7 @@ def _place_operands(nodes: Ints, families: Ints, rows: Ints, cliques: Ints, axes
     return operands, strides
 
 
-@kernel
+@inner_kernel
 def _allocate(cliques: Ints, summary: Floats) -> None:
     """Lay out the workspace. Cliques that the distribute pass never visits take turns in one buffer."""
     end = shared = 0

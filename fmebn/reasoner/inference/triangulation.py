@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from fmebn.reasoner.inference.arrays import Floats, Ints, unsigned
-from fmebn.reasoner.inference.compiler import kernel
+from fmebn.reasoner.inference.compiler import inner_kernel, kernel
 
 WEIGHTED_FILL, CLIQUE_WEIGHT, FILL_PER_STATE, PLAIN_FILL = range(4)
 HOPELESS = 1e30
@@ -29,7 +29,7 @@ WEIGHT, AROUND, FILL, LOG_STATES, LOG_CLIQUE, NOISE, SCORE = range(7)
 TO, NEXT = range(2)
 
 
-@kernel
+@inner_kernel
 def _slot(edges: Ints, a: int, b: int) -> int:
     """Find where the edge between a and b is, or belongs, in an open-addressed set; empty slots hold 0."""
     key = (min(a, b) << 24) + max(a, b)
@@ -40,7 +40,7 @@ def _slot(edges: Ints, a: int, b: int) -> int:
     return slot
 
 
-@kernel
+@inner_kernel
 def _join(a: int, b: int, graph: Ints, tally: Floats, links: Ints, edges: Ints, stale: Ints, used: Ints) -> None:
     """Add an edge if it is new. `used` counts the links and the stale vertices."""
     slot = _slot(edges, a, b)
@@ -79,7 +79,7 @@ def _join(a: int, b: int, graph: Ints, tally: Floats, links: Ints, edges: Ints, 
         a, b = b, a
 
 
-@kernel
+@inner_kernel
 def _settle(v: int, heap: Ints, size: int, graph: Ints, tally: Floats) -> None:
     """Move v up or down the heap to where its score belongs."""
     place, score = graph[v, PLACE], tally[v, SCORE]
@@ -100,7 +100,7 @@ def _settle(v: int, heap: Ints, size: int, graph: Ints, tally: Floats) -> None:
     graph[v, PLACE] = place
 
 
-@kernel
+@inner_kernel
 def _score(v: int, rule: int, last: int, tally: Floats) -> float:
     fill: float = tally[v, FILL]
     if rule == CLIQUE_WEIGHT and fill > 0:
