@@ -17,7 +17,7 @@ from benchmarks.timing import note_gap, print_row, timed
 from tests.oracle.peers import agrum_network
 
 OBSERVED = 0.05
-"""pyAgrum underflows, and calls the findings incompatible, once more than some 600 nodes are observed."""
+"""With many more findings pyAgrum may underflow, and call them incompatible."""
 
 
 def forest(number, rng):

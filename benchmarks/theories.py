@@ -2,7 +2,7 @@
 
 A first query runs on a knowledge base just loaded, and so also prepares fragments and builds tables. A later one
 grounds, plans and propagates again; no answer or network is kept. UnBBayes' times are recorded ones, for its query step
-alone, on another machine of this kind.
+alone, on one core of a shared two-core machine.
 """
 
 from statistics import geometric_mean, median

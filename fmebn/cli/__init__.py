@@ -44,6 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(arguments)
+    from fmebn.reasoner.inference.compiler import expect_one_job
+
+    expect_one_job()
     try:
         with showing_progress():
             status: int = options.run(options) or 0

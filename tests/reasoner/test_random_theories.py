@@ -34,7 +34,7 @@ def test_agrees_with_enumeration(seed):
 
 @pytest.mark.parametrize("seed", range(100, 160))
 def test_agrees_when_small_models_take_the_paths_of_large_ones(seed, monkeypatch):
-    monkeypatch.setattr(tables, "DENSE_CELLS", 0)
+    monkeypatch.setattr(tables.Tables, "dense_cells", 0)
     monkeypatch.setattr(chains, "NARROW_CELLS", 2)
     monkeypatch.setattr(descent, "EXACT_STEPS", 0)
     monkeypatch.setattr(contexts, "SAMPLE", 1)

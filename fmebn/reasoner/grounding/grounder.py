@@ -19,6 +19,7 @@ from fmebn.reasoner.grounding.relevance import Walk
 from fmebn.reasoner.grounding.situation import Situation, Summaries
 from fmebn.reasoner.grounding.ssfbn import SSFBN, finding_text
 from fmebn.reasoner.grounding.tables import Tables
+from fmebn.reasoner.inference.compiler import note_query
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.propagation import Evidence, clash, propagate
 
@@ -26,9 +27,9 @@ from fmebn.reasoner.inference.propagation import Evidence, clash, propagate
 class Grounder:
     """Grounds one theory, against any facts. What depends on the theory alone is prepared once and kept."""
 
-    def __init__(self, theory: Theory) -> None:
+    def __init__(self, theory: Theory, tables: Tables | None = None) -> None:
         self.theory = theory
-        self.families, self.arcs, self.tables = Families(theory), Arcs(theory), Tables()
+        self.families, self.arcs, self.tables = Families(theory), Arcs(theory), tables or Tables()
         self.plain_atoms = [Atom(name, ()) for name, resident in theory.variables.items() if not resident.arguments]
         self._summaries: Summaries = {}
         self._state_types: dict[str, list[str]] = {}
@@ -42,6 +43,8 @@ class Grounder:
 
         It also holds whatever decides whether the findings on the atoms in `checked` are possible.
         """
+        if targets:
+            note_query()
         situation = self.situation(facts)
         self.require_entities(situation, targets)
         walk = Walk(self.families, self.arcs, situation)

@@ -13,8 +13,6 @@ from fmebn.reasoner.grounding.local import Local
 from fmebn.reasoner.grounding.situation import Situation
 from fmebn.reasoner.grounding.templates import Template
 
-DENSE_CELLS = 1024
-"""A family whose whole table is no larger than this gets no chain."""
 KEPT_CELLS = 1 << 24
 KEPT_SHAPES = 20_000
 
@@ -26,6 +24,9 @@ def local_of(template: Template, situation: Situation) -> Local:
 
 
 class Tables:
+    dense_cells = 1024
+    """A family whose whole table is no larger than this gets no chain."""
+
     def __init__(self) -> None:
         self._links: dict[Hashable, tuple[Link, ...]] = {}
         self._automata: dict[Hashable, Automaton] = {}
@@ -51,7 +52,7 @@ class Tables:
 
     def _build(self, local: Local, shape: Shape, sizes: list[int], population: Hashable) -> tuple[Link, ...]:
         cells = math.prod(sizes) * len(local.domain.states)
-        if shape.members and (cells > DENSE_CELLS or len(sizes) > 32):
+        if shape.members and (cells > self.dense_cells or len(sizes) > 32):
             key = (local.template, population)
             automaton = self._automata.get(key) or self._automata.setdefault(key, Automaton(local))
             try:

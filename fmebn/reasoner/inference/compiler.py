@@ -24,6 +24,7 @@ _kernels: dict[FunctionType, dict[str, Any]] = {}
 _compiled: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
 _spent = 0.0
+_queries_left = 3
 
 
 def kernel(function: F) -> F:
@@ -44,7 +45,7 @@ def inner_kernel(function: F) -> F:
 def best(function: F, work: float) -> F:
     """Return the kernel itself or its compiled twin, whichever is cheaper for this much more work."""
     global _spent
-    if not _compiled:
+    if function not in _compiled:
         _spent += work
         if _spent < PATIENCE:
             return function
@@ -58,6 +59,20 @@ def expect_more_work() -> None:
     _spent = PATIENCE
 
 
+def note_query() -> None:
+    """Use compiled kernels from a program's third query on, if that means loading them and not compiling them."""
+    global _queries_left
+    _queries_left -= 1
+    if _queries_left == 0 and any(Path(__file__).parent.glob("__pycache__/*.nbi")):
+        expect_more_work()
+
+
+def expect_one_job() -> None:
+    """Judge by the work alone, however many queries it takes."""
+    global _queries_left
+    _queries_left = 0
+
+
 def warm_up() -> None:
     """Load or compile the kernels now, so that no later query waits for them."""
     from fmebn.reasoner.inference.layout import Layout
@@ -68,15 +83,14 @@ def warm_up() -> None:
 
 
 def _build_twins() -> None:
-    """Give each kernel a compiled twin, in a copy of its module in which kernels call each other's twins."""
+    """Give each new kernel a compiled twin, in a copy of its module in which kernels call each other's twins."""
     import numba
 
     with _lock:
-        if _compiled:
-            return
-        scopes = {function.__module__: dict(vars(sys.modules[function.__module__])) for function in _kernels}
-        twins: dict[Callable[..., Any], Any] = {}
-        for function, options in _kernels.items():
+        fresh = {function: options for function, options in _kernels.items() if function not in _compiled}
+        scopes = {function.__module__: dict(vars(sys.modules[function.__module__])) for function in fresh}
+        twins = dict(_compiled)
+        for function, options in fresh.items():
             copy = FunctionType(function.__code__, scopes[function.__module__], function.__name__)
             twins[function] = numba.njit(copy, cache=True, nogil=True, error_model="numpy", **options)
         for scope in scopes.values():
