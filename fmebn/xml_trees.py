@@ -8,7 +8,7 @@ from xml.parsers import expat
 from fmebn import limits
 from fmebn.errors import Location, ModelError, TooLarge
 
-XML_BASE = "http://www.w3.org/XML/1998/namespace base"
+XML = "http://www.w3.org/XML/1998/namespace"
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

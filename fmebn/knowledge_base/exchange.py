@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fmebn.files import PathLike
 from fmebn.knowledge_base.core import Core
 from fmebn.ontology.saving import Saved, write_document
-from fmebn.ontology.sources import read_documents
+from fmebn.ontology.sources import Triples, read_documents
 from fmebn.ontology.statements import Document
 from fmebn.ontology.theory import Theory
 from fmebn.reasoner.formats import is_network, read_network
@@ -13,7 +13,9 @@ from fmebn.reasoner.formats.lifting import lift
 from fmebn.store.documents import stored_document
 
 
-def read_sources(paths: Iterable[PathLike], theory: Theory | None = None, entities: Iterable[str] = ()) -> Document:
+def read_sources(
+    paths: Iterable[PathLike | Triples], theory: Theory | None = None, entities: Iterable[str] = ()
+) -> Document:
     """Read any mix of files. A plain network is a theory whose variables have no arguments."""
     return read_documents(paths, theory, entities, lambda path: lift(read_network(path)) if is_network(path) else None)
 

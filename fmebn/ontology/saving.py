@@ -9,7 +9,8 @@ from pyoxigraph import RdfFormat
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, write_atomically
 from fmebn.ontology.rdf.encoding import document_triples
-from fmebn.ontology.rdf.syntaxes import SYNTAXES, read_triples, write_triples
+from fmebn.ontology.rdf.imports import read_with_imports
+from fmebn.ontology.rdf.syntaxes import SYNTAXES, write_triples
 from fmebn.ontology.statements import Document
 from fmebn.ontology.text.printer import format_document
 from fmebn.ontology.theory import Import, Theory
@@ -60,4 +61,4 @@ def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:
     paths = [folder / each.path for each in theory.imports if each.path]
     if not all(path.is_file() for path in paths):
         return False
-    return {triple for path in paths for triple in read_triples(path).triples} == set(document.triples)
+    return {triple for path in paths for triple in read_with_imports(path).triples} == set(document.triples)

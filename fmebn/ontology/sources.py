@@ -3,28 +3,37 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Triple
 
 from fmebn.errors import Location, ModelError, Problem
 from fmebn.files import PathLike, extension, read_text
 from fmebn.ontology.checks import check_statements, check_theory
-from fmebn.ontology.prowl import is_prowl, read_prowl
+from fmebn.ontology.prowl import prowl_version, read_prowl
 from fmebn.ontology.prowl.plm import read_plm
 from fmebn.ontology.prowl.ubf import read_ubf
 from fmebn.ontology.rdf.decoding import Decoder
-from fmebn.ontology.rdf.syntaxes import SYNTAXES, RdfFile, read_triples
+from fmebn.ontology.rdf.imports import read_with_imports
+from fmebn.ontology.rdf.syntaxes import READ_ONLY, SYNTAXES, RdfFile
 from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF
 from fmebn.ontology.statements import Document, Fact, Finding
 from fmebn.ontology.text.parser import defines_theory, parse
 from fmebn.ontology.theory import Import, Theory
 from fmebn.progress import report
 
-EXTENSIONS = (".mebn", ".plm", ".ubf", *SYNTAXES)
+EXTENSIONS = (".mebn", ".plm", ".ubf", *SYNTAXES, *READ_ONLY)
+
+
+class Triples(NamedTuple):
+    """RDF that is parsed already. `name` stands for it in messages."""
+
+    name: str
+    triples: list[Triple]
 
 
 def read_documents(
-    paths: Iterable[PathLike],
+    paths: Iterable[PathLike | Triples],
     theory: Theory | None = None,
     entities: Iterable[str] = (),
     foreign: Callable[[Path], Theory | None] = lambda _: None,
@@ -34,12 +43,16 @@ def read_documents(
     Files that hold no theory speak of the one among the others, or else of `theory`. `entities` are those already
     known, whose letter case a `.plm` file takes on. `foreign` is offered each file first, and may make a theory of it.
     """
-    sources = [_Source(path, foreign) for path in dict.fromkeys(map(_model_file, paths))]
+    sources = [_Source(path, foreign) for path in _distinct(paths)]
     homes = [source for source in sources if source.defines_theory]
     if len(homes) > 1:
         raise ModelError(
             f"{homes[0].path} holds a theory already; load one theory at a time", Location(str(homes[1].path))
         )
+    if homes and homes[0].prowl == 2:  # Only its mappings can say which assertions of the other files are findings.
+        for source in [each for each in sources if each.is_plain_rdf]:
+            homes[0].absorb(source)
+            sources.remove(source)
     documents = [source.read(None, ()) for source in homes]
     theory = documents[0].theory if documents else theory
     problems: list[Problem] = []
@@ -57,13 +70,15 @@ def read_mebn(text: str, source: str = "text", theory: Theory | None = None, fol
     """Parse `.mebn` text together with the ontologies that it imports, which are looked for in `folder`."""
     triples: list[Triple] = []
     missing: list[Import] = []
+    warnings: list[Problem] = []
 
     def resolve(each: Import) -> Import:
         path = Path(folder, each.path)
         if "://" in each.path or not path.is_file():
             missing.append(each)
             return each
-        found = read_triples(path)
+        found = read_with_imports(path)
+        warnings.extend(found.warnings)
         triples.extend(found.triples)
         return replace(each, namespace=each.namespace or _namespace(found, each)) if each.prefix else each
 
@@ -71,7 +86,7 @@ def read_mebn(text: str, source: str = "text", theory: Theory | None = None, fol
     problems = [_missing(each, document) for each in missing]
     if any(problem.fatal for problem in problems):
         raise ModelError(problem for problem in problems if problem.fatal)
-    return document._replace(triples=tuple(triples), warnings=(*problems, *document.warnings))
+    return document._replace(triples=tuple(triples), warnings=(*problems, *warnings, *document.warnings))
 
 
 def merged(documents: Iterable[Document]) -> Document:
@@ -100,44 +115,57 @@ def checked(document: Document, theory: Theory | None = None) -> Document:
 class _Source:
     """A file, read as far as is possible without a theory."""
 
-    def __init__(self, path: Path, foreign: Callable[[Path], Theory | None]) -> None:
-        report(f"Reading {path.name}")
-        self.path, self.kind = path, extension(path)
-        self.foreign = foreign(path)
-        if self.foreign:
-            self.defines_theory = True
-            return
-        if self.kind not in EXTENSIONS and path.exists():
-            raise ModelError(
-                f"cannot tell the format; expected a name that ends in {', '.join(EXTENSIONS)}", Location(str(path))
-            )
-        self.text = "" if self.kind in SYNTAXES else read_text(path)
-        self.triples = read_triples(path).triples if self.kind in SYNTAXES else []
-        self.is_prowl = is_prowl(self.triples)
-        self.defines_theory = (
-            self.is_prowl
-            or defines_theory(self.text)
-            or any(t.object == FM.FMTheory and t.predicate == RDF.type for t in self.triples)
-        )
+    def __init__(self, source: Path | Triples, foreign: Callable[[Path], Theory | None]) -> None:
+        self.path = Path(source.name) if isinstance(source, Triples) else source
+        self.kind, self.text, self.rdf = "", "", RdfFile([], {})
+        self.foreign = None
+        report(f"Reading {self.path.name}")
+        if isinstance(source, Triples):
+            self.rdf = RdfFile(source.triples, {})
+        elif found := foreign(source):
+            self.foreign = found
+        elif extension(source) in (".mebn", ".plm"):
+            self.kind, self.text = extension(source), read_text(source)
+        elif extension(source) in EXTENSIONS or not source.exists():
+            self.rdf = read_with_imports(source)
+        else:
+            expected = f"expected a plain network or a name that ends in {', '.join(EXTENSIONS)}"
+            raise ModelError(f"cannot tell the format; {expected}", Location(str(source)))
+        classes = {term for _, predicate, term in self.rdf.triples if predicate == RDF.type}
+        self.prowl = 0 if FM.FMTheory in classes else prowl_version(classes)
+        self.defines_theory = bool(self.foreign or self.prowl or FM.FMTheory in classes or defines_theory(self.text))
+        self.is_plain_rdf = bool(self.rdf.triples) and not self.defines_theory and FM.Scenario not in classes
+
+    def absorb(self, other: "_Source") -> None:
+        self.rdf = RdfFile(self.rdf.triples + other.rdf.triples, {}, self.rdf.warnings + other.rdf.warnings)
 
     def read(self, theory: Theory | None, entities: Iterable[str]) -> Document:
         source = str(self.path)
-        if self.foreign:
-            return checked(Document(self.foreign))
         if self.kind == ".mebn":
             return read_mebn(self.text, source, theory, self.path.parent)
-        if self.is_prowl:
-            return checked(read_prowl(self.triples, self.path))
-        if self.kind != ".plm":
-            return checked(Decoder(self.triples, source, theory.names if theory else None).document(), theory)
-        if theory is None:
+        if self.foreign:
+            document = Document(self.foreign)
+        elif self.prowl:
+            document = read_prowl(self.rdf.triples, self.prowl, self.path)
+        elif self.kind != ".plm":
+            document = Decoder(self.rdf.triples, source, theory.names if theory else None).document()
+        elif theory:
+            document = read_plm(self.text, source, theory, entities)
+        else:
             raise ModelError("there is no theory here; load one with this file", Location(source))
-        return checked(read_plm(self.text, source, theory, entities), theory)
+        return checked(document._replace(warnings=self.rdf.warnings + document.warnings), theory)
 
 
-def _model_file(path: PathLike) -> Path:
-    """A `.ubf` stands for the ontology that it names."""
-    return read_ubf(path).ontology if extension(path) == ".ubf" else Path(path)
+def _distinct(sources: Iterable[PathLike | Triples]) -> Iterable[Path | Triples]:
+    """A `.ubf` stands for the ontology that it names, and a file that is named twice is read once."""
+    found: dict[object, Path | Triples] = {}
+    for each in sources:
+        if isinstance(each, Triples):
+            found[id(each)] = each
+        else:
+            path = read_ubf(each).ontology if extension(each) == ".ubf" else Path(each)
+            found.setdefault(path.resolve(), path)
+    return found.values()
 
 
 def _entities(documents: list[Document], more: Iterable[str]) -> Iterable[str]:

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import prepared, prowl_cases
 
-CASES = [case for case in prowl_cases("cases.json", "divergences.json") if "prowl2" not in case.get("model", "")]
+CASES = prowl_cases("cases.json", "divergences.json")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

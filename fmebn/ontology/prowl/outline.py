@@ -1,8 +1,19 @@
 """A PR-OWL theory as its file states it, before any convention is applied. Every version is read into this."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from fmebn.errors import Location
+from pyoxigraph import Triple
+
+from fmebn import limits
+from fmebn.errors import Location, ModelError, Problem
+from fmebn.ontology.statements import Finding
+
+ABSURD = "absurd"
+"""The state that PR-OWL 2 adds to every variable whose states are listed."""
+WORLD = "theWorld"
+"""UnBBayes cannot test a parent with no arguments, so on export such a variable gets this ordinary variable."""
+MOST_TERMS = 200_000
 
 
 class Call(NamedTuple):
@@ -21,6 +32,8 @@ class OutlineResident(NamedTuple):
     script: str
     note: str
     at: Location
+    refusal: str = ""
+    """Why it is not a discrete chance node, if it is not."""
 
 
 class OutlineFragment(NamedTuple):
@@ -30,6 +43,8 @@ class OutlineFragment(NamedTuple):
     context: tuple[Call, ...]
     residents: tuple[OutlineResident, ...]
     note: str
+    inputs: Mapping[str, Call] = {}
+    """What each input node stands for, by the name that the `.ubf` knows it by."""
 
 
 class Outline(NamedTuple):
@@ -40,3 +55,23 @@ class Outline(NamedTuple):
     entities: dict[str, list[str]]
     fragments: tuple[OutlineFragment, ...]
     note: str
+    namespace: str = ""
+    type_links: Mapping[str, str] = {}
+    variable_links: Mapping[str, str] = {}
+    spellings: Mapping[str, str] = {}
+    """The real name behind each identifier that scripts use in its place."""
+    findings: tuple[Finding, ...] = ()
+    triples: tuple[Triple, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+
+
+class Budget:
+    """Stops the reading of formulas that contain themselves, or whose shared parts multiply."""
+
+    def __init__(self, source: str) -> None:
+        self.source, self.left = source, MOST_TERMS
+
+    def spend(self, name: str, depth: int) -> None:
+        self.left -= 1
+        if depth > limits.NESTING or self.left < 0:
+            raise ModelError(f"the formula {name} contains itself, or is far too large", Location(self.source))

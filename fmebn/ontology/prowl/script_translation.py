@@ -4,11 +4,11 @@ A script's comparison stands for every ground parent of that name whose ordinary
 names. Here each choice of parent becomes an aggregate of its own, and one that can only be single, a plain test.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
-from fmebn.errors import ModelError, Problem
+from fmebn.errors import ModelError, Problem, unknown
 from fmebn.ontology.distributions import Branch, Cases, Distribution, Entry, Row, Unusable
 from fmebn.ontology.evaluation import Evaluation
 from fmebn.ontology.evidence import Domain, State
@@ -30,6 +30,7 @@ from fmebn.ontology.expressions import (
     any_of,
     free_variables,
 )
+from fmebn.ontology.prowl.outline import ABSURD, WORLD
 from fmebn.ontology.prowl.scripts import Block, Cardinality, Clause, Node, Operation, Reference, Test, parse_script
 from fmebn.ontology.text.lines import resolve
 from fmebn.ontology.theory import Fragment, Parent, Resident
@@ -50,9 +51,9 @@ class ScriptTranslator:
     states: Mapping[str, tuple[str, ...]]
     warnings: list[Problem] = field(default_factory=list)
 
-    def translate(self, script: str) -> Distribution | None:
+    def translate(self, script: str, spellings: Mapping[str, str]) -> Distribution | None:
         try:
-            block = parse_script(script)
+            block = parse_script(script, spellings)
             return self._block(block, {}, {}) if block != Block((), None) else None
         except ModelError as error:
             return Unusable(str(error))
@@ -69,13 +70,17 @@ class ScriptTranslator:
             for name, node in block.assignments:
                 quantity = self._quantity(node, known, taken)
                 state = resolve(name, states)
-                if block.inner or (states and state not in states):
+                if block.inner or (state not in states if states else state == ABSURD):
                     known[name.casefold()] = quantity
                 elif state not in entries:
                     entries[state], known[name.casefold()] = Entry(state, quantity), Earlier(state)
         except ModelError as error:
             return Unusable(str(error))
         if block.inner is None:
+            used = {part.casefold() for _, node in block.assignments for part in _leaves(node) if isinstance(part, str)}
+            for name, _ in block.assignments:
+                if name.casefold() not in (ABSURD, *used) and resolve(name, states) not in entries:
+                    self._warn(f"in the script: {unknown(f'state of {self.resident.name}', name, states)}")
             return self._row(tuple(entries.values()))
         branches = []
         for clause in block.inner.clauses:
@@ -87,6 +92,8 @@ class ScriptTranslator:
     def _row(self, entries: tuple[Entry, ...]) -> Distribution:
         """Unlisted states share the remainder, and a sum above 1 is normalised; say so only where it matters."""
         states = self.states[self.resident.name] or (*(entry.state for entry in entries), "")
+        if self.states[self.resident.name] and not any(entry.find(Earlier) for entry in entries):
+            entries = tuple(sorted(entries, key=lambda entry: states.index(entry.state)))
         row = Row(entries, rest=len(entries) < len(states))
         if row.find(Aggregate):
             return replace(row, proportional=True)
@@ -133,7 +140,9 @@ class ScriptTranslator:
 
     def _choices(self, clause: Clause) -> Iterator[tuple[list[Parent | Ordinary], Expression]]:
         """Yield each way to choose a parent for every comparison, with the condition that results."""
-        sides = list(dict.fromkeys(side for test in _tests(clause.condition) for side in test))
+        sides = list(
+            dict.fromkeys(side for test in _leaves(clause.condition) if isinstance(test, Test) for side in test)
+        )
         options = [self._candidates(side, clause.names) or [None] for side in sides]
         for count, chosen in enumerate(product(*options)):
             if count >= MOST_PARTS:
@@ -156,7 +165,7 @@ class ScriptTranslator:
                 for a in parent.arguments
                 if isinstance(a, Ordinary) and a.previous and kind == self.fragment.types[a.name]
             }
-            meets = {name.casefold() for name in (*own, *steps)} & {name.casefold() for name in names}
+            meets = {name.casefold() for name in (*(own or [WORLD]), *steps)} & {name.casefold() for name in names}
             if (
                 parent.variable.casefold() == side.name.casefold()
                 and meets
@@ -203,17 +212,7 @@ class ScriptTranslator:
         return Truth(False)
 
     def _aggregate(self, kind: str, ranging: list[Parent | Ordinary], condition: Expression) -> Expression:
-        own = self.resident.arguments
-        single = self.fragment.determined_by(own)
-        sets = {
-            frozenset(free_variables(each)) - (single if isinstance(each, Parent) else set(own)) for each in ranging
-        }
-        widest = [names for names in sets if names and not any(names < other for other in sets)]
-        over = tuple(
-            sorted(
-                (Group(tuple(n for n in self.fragment.types if n in names)) for names in widest), key=lambda g: g.names
-            )
-        )
+        own, over = self.resident.arguments, groups_over(self.fragment, self.resident, ranging)
         for parent in ranging:  # A node is never its own parent.
             if isinstance(parent, Parent) and parent.variable == self.resident.name and not parent.looks_back:
                 itself = all_of(
@@ -225,9 +224,18 @@ class ScriptTranslator:
         return Aggregate(kind, over, condition)
 
 
-def _tests(node: Node) -> Iterator[Test]:
-    if isinstance(node, Test):
-        yield node
-    elif isinstance(node, Operation):
+def groups_over(fragment: Fragment, resident: Resident, ranging: Iterable[Parent | Ordinary]) -> tuple[Group, ...]:
+    """Return what a clause ranges over if it compares these parents and ordinary variables."""
+    own = set(resident.arguments)
+    single = fragment.determined_by(resident.arguments)
+    sets = {frozenset(free_variables(each)) - (single if isinstance(each, Parent) else own) for each in ranging}
+    widest = [names for names in sets if names and not any(names < other for other in sets)]
+    return tuple(map(Group, sorted(tuple(name for name in fragment.types if name in names) for names in widest)))
+
+
+def _leaves(node: Node) -> Iterator[Node]:
+    if isinstance(node, Operation):
         for operand in node.operands:
-            yield from _tests(operand)
+            yield from _leaves(operand)
+    else:
+        yield node

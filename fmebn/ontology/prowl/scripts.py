@@ -1,7 +1,7 @@
 """Parses UnBBayes' distribution scripts, leaving their meaning to `script_translation`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, NoReturn
 
 from fmebn import limits
@@ -53,9 +53,9 @@ class Cascade(NamedTuple):
     otherwise: Block
 
 
-def parse_script(text: str) -> Block:
+def parse_script(text: str, spellings: Mapping[str, str]) -> Block:
     """Return the script as one block; an empty script gives an empty block. Raises `ModelError`."""
-    parser = _Parser(text)
+    parser = _Parser(text, spellings)
     script = (
         Block((), None)
         if not parser.peek()
@@ -69,8 +69,8 @@ def parse_script(text: str) -> Block:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, spellings: Mapping[str, str]) -> None:
+        self.text, self.spellings = text, spellings
         self.tokens = list(_TOKEN.finditer(text))
         self.place = self.depth = 0
 
@@ -96,7 +96,8 @@ class _Parser:
         if not self.peek().isidentifier():
             self.fail("a name")
         self.place += 1
-        return self.tokens[self.place - 1][0]
+        name = self.tokens[self.place - 1][0]
+        return self.spellings.get(name, name)
 
     def names(self) -> tuple[str, ...]:
         found = [self.name()]

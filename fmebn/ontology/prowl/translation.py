@@ -22,10 +22,11 @@ from fmebn.ontology.expressions import (
     free_variables,
 )
 from fmebn.ontology.prowl.context_translation import ContextTranslator, with_known
-from fmebn.ontology.prowl.outline import Call, Outline, OutlineFragment, OutlineResident
+from fmebn.ontology.prowl.outline import ABSURD, Call, Outline, OutlineFragment, OutlineResident
 from fmebn.ontology.prowl.script_translation import ScriptTranslator
+from fmebn.ontology.prowl.tabulation import tabulated
 from fmebn.ontology.prowl.ubf import Ubf
-from fmebn.ontology.statements import BASE, Document, Member, Order, Placement, Scenario, Statement
+from fmebn.ontology.statements import BASE, Document, Finding, Member, Order, Placement, Scenario, Statement
 from fmebn.ontology.text.parser import default_namespace
 from fmebn.ontology.theory import EntityType, Fragment, Parent, Resident, Theory
 
@@ -45,7 +46,7 @@ class _Translator:
     def __init__(self, outline: Outline, ubf: Ubf) -> None:
         self.outline, self.ubf = outline, ubf
         self.at = Location(outline.source)
-        self.warnings: list[Problem] = []
+        self.warnings = list(outline.warnings)
         self.residents = {resident.name: resident for fragment in outline.fragments for resident in fragment.residents}
         by_name = {fragment.name: fragment for fragment in outline.fragments}
         self.fragments = [by_name[name] for name in _arranged(list(by_name), list(ubf.nodes))]
@@ -53,11 +54,8 @@ class _Translator:
         used += [resident.entity_type for resident in self.residents.values() if resident.entity_type]
         self.bare = Theory(
             outline.name,
-            default_namespace(outline.name),
-            types=tuple(
-                EntityType(name, supertype=outline.supertypes.get(name, ""), ordered=name in ubf.orders)
-                for name in dict.fromkeys([*outline.supertypes, *used])
-            ),
+            outline.namespace or default_namespace(outline.name),
+            types=tuple(map(self._entity_type, dict.fromkeys([*outline.supertypes, *used]))),
             fragments=tuple(map(self._signatures, self.fragments)),
             note=outline.note,
             at=self.at,
@@ -74,9 +72,14 @@ class _Translator:
             for resident in fragment.residents
             if (centre := self.ubf.centre(origin, resident.name))
         )
-        statements = tuple(self._entities())
+        statements = (*self._entities(), *filter(self._has_its_steps, self.outline.findings))
         scenarios = (Scenario(BASE, statements),) if statements else ()
-        return Document(theory, scenarios, placements, warnings=tuple(dict.fromkeys(self.warnings)))
+        return Document(theory, scenarios, placements, self.outline.triples, tuple(dict.fromkeys(self.warnings)))
+
+    def _entity_type(self, name: str) -> EntityType:
+        above, orders = self.outline.supertypes.get(name, ""), self.ubf.orders
+        link = self.outline.type_links.get(name, "")
+        return EntityType(name, link, "" if name in orders or above in orders else above, ordered=name in orders)
 
     def _entities(self) -> Iterator[Statement]:
         for kind, entities in self.outline.entities.items():
@@ -85,11 +88,19 @@ class _Translator:
             elif order := tuple(dict.fromkeys(name for name in self.ubf.orders[kind] if name in entities)):
                 yield Order(kind, order, at=self.at)
 
+    def _has_its_steps(self, finding: Finding) -> bool:
+        """Of an ordered type, only the entities that the `.ubf` lists are kept."""
+        pairs = zip(self.bare.signatures[finding.variable], finding.arguments, strict=False)
+        if strays := [entity for kind, entity in pairs if entity not in self.ubf.orders.get(kind, [entity])]:
+            message = (
+                f"the finding on {finding.atom} is left out, since the .ubf gives {strays[0]} no place in its order"
+            )
+            self.warnings.append(Problem(message, self.at, fatal=False))
+        return not strays
+
     def _signatures(self, source: OutlineFragment) -> Fragment:
         def signature(resident: OutlineResident) -> Resident:
-            states = _arranged(
-                resident.states, self.ubf.state_order(source.name, resident.name) or (*BOOLEAN, "absurd")
-            )
+            states = _arranged(resident.states, self.ubf.state_order(source.name, resident.name) or (*BOOLEAN, ABSURD))
             states = list(BOOLEAN) if set(states) == set(BOOLEAN) or not (states or resident.entity_type) else states
             arguments = tuple(dict.fromkeys(name for name in resident.arguments if name in source.variables))
             return Resident(
@@ -97,6 +108,7 @@ class _Translator:
                 arguments,
                 tuple(states),
                 entity_type=resident.entity_type,
+                link=self.outline.variable_links.get(resident.name, ""),
                 note=resident.note,
                 at=resident.at,
             )
@@ -161,7 +173,8 @@ class _Translator:
             scripts = ScriptTranslator(
                 fragment, resident, {name: domain.states for name, domain in self.bare.domains.items()}
             )
-            distribution = scripts.translate(source.script)
+            distribution = scripts.translate(source.script, self.outline.spellings)
+            distribution = distribution and tabulated(resident, distribution, self.bare.domains)
             if distribution and (not resident.parents or all(parent.looks_back for parent in resident.parents)):
                 # A node with no ground parents takes the last `else`, and no condition is tested.
                 plain = last_else(distribution)
@@ -178,6 +191,8 @@ class _Translator:
             faults.insert(0, "it has no discrete states")
         if context_fault and source.parents:
             faults.insert(0, context_fault)
+        if source.refusal:
+            faults.insert(0, source.refusal)
         if faults:
             sound = tuple(
                 p for p in resident.parents if not any(check_resident(self.bare, fragment, replace(bare, parents=(p,))))

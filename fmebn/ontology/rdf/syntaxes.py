@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyoxigraph
-from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple
+from pyoxigraph import RdfFormat, Triple
 
-from fmebn.errors import Location, ModelError
+from fmebn.errors import Location, ModelError, Problem
 from fmebn.files import PathLike, extension, read_bytes
+from fmebn.ontology.rdf.owl_xml import OwlXml
+from fmebn.ontology.rdf.terms import from_rdflib, relabelled
 from fmebn.ontology.rdf.vocabulary import PREFIXES
+from fmebn.xml_trees import parse_xml
 
 SYNTAXES = {
     ".ttl": RdfFormat.TURTLE,
@@ -22,14 +25,16 @@ SYNTAXES = {
     ".rdf": RdfFormat.RDF_XML,
     ".owl": RdfFormat.RDF_XML,
 }
+READ_ONLY = (".owx", ".xml")
 
 _XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<(?:[?!]|[\w:.-]+[\s>][^>]*xmlns)")
-_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
+_OTHER_OWL = re.compile(rb"\s*(?:Prefix|Ontology)(?:\s*\(|:)")
 
 
 class RdfFile(NamedTuple):
     triples: list[Triple]
     prefixes: dict[str, str]
+    warnings: tuple[Problem, ...] = ()
 
 
 def read_triples(path: PathLike) -> RdfFile:
@@ -41,7 +46,10 @@ def read_triples(path: PathLike) -> RdfFile:
     base = Path(path).resolve().as_uri()
     syntax = SYNTAXES.get(extension(path), RdfFormat.RDF_XML)
     if syntax == RdfFormat.RDF_XML and _XML.match(content):
-        found = _read_xml(content, base, str(path))
+        is_owl = parse_xml(content, str(path), root_only=True).tag == "Ontology"
+        found = (_read_owl_xml if is_owl else _read_xml)(content, base, str(path))
+    elif _OTHER_OWL.match(content):
+        raise ModelError("this is OWL's functional or Manchester syntax; save it as RDF/XML", Location(str(path), 1))
     else:
         try:
             parser = pyoxigraph.parse(
@@ -51,7 +59,7 @@ def read_triples(path: PathLike) -> RdfFile:
         except SyntaxError as error:
             message = re.sub(r"^Parser error (at|between) [^:]*: ", "", error.msg)
             raise ModelError(message, Location(str(path), error.lineno or 0, error.offset or 0)) from None
-    return found._replace(triples=_relabelled(found.triples, blake2b(content, digest_size=8).hexdigest()))
+    return found._replace(triples=relabelled(found.triples, blake2b(content, digest_size=8).hexdigest()))
 
 
 def write_triples(triples: Sequence[Triple], syntax: RdfFormat, prefixes: Mapping[str, str]) -> bytes:
@@ -63,15 +71,9 @@ def write_triples(triples: Sequence[Triple], syntax: RdfFormat, prefixes: Mappin
     return pyoxigraph.serialize(grouped, format=syntax, prefixes={**usable, **PREFIXES}) or b""
 
 
-def from_rdflib(term: Any) -> Any:
-    """Return the same term as pyoxigraph holds it. Characters that no IRI may have are percent-encoded."""
-    import rdflib
-
-    if isinstance(term, rdflib.URIRef):
-        return NamedNode(_NOT_IN_IRI.sub(lambda found: f"%{ord(found[0]):02X}", str(term)))
-    if isinstance(term, rdflib.BNode):
-        return BlankNode(str(term).encode().hex())
-    return Literal(str(term), language=term.language, datatype=from_rdflib(term.datatype) if term.datatype else None)
+def _read_owl_xml(content: bytes, base: str, source: str) -> RdfFile:
+    ontology = OwlXml(parse_xml(content, source), base)
+    return RdfFile(ontology.triples, ontology.prefixes, tuple(ontology.warnings))
 
 
 def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
@@ -97,17 +99,3 @@ def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
     except (ParserError, ValueError, LookupError) as error:
         raise ModelError(f"this is not RDF/XML: {error}", Location(source)) from None
     return RdfFile(triples, {prefix: str(iri) for prefix, iri in graph.namespaces()})
-
-
-def _relabelled(triples: list[Triple], stem: str) -> list[Triple]:
-    labels: dict[BlankNode, BlankNode] = {}
-
-    def stable(term: Any) -> Any:
-        return labels.setdefault(term, BlankNode(f"b{stem}n{len(labels)}")) if isinstance(term, BlankNode) else term
-
-    return [
-        Triple(stable(each.subject), each.predicate, stable(each.object))
-        if isinstance(each.subject, BlankNode) or isinstance(each.object, BlankNode)
-        else each
-        for each in triples
-    ]

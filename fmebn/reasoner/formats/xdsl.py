@@ -85,7 +85,8 @@ def _noisy_max(node: Element, sizes: list[int], count: int) -> Floats:
             raise ModelError(f"the strengths of {name} must list each state of each parent once", node.at)
         result = result[..., None, :] * tails[start + order.argsort()]
         start += size
-    return np.flip(np.diff(result, prepend=0.0), axis=-1)
+    table: Floats = np.diff(result, prepend=0.0)[..., ::-1]
+    return table
 
 
 def xdsl_lines(name: str, nodes: Iterable[Written]) -> Iterator[str]:
