@@ -32,3 +32,9 @@ SPARQL_ROWS = 2_000_000
 
 REQUEST_BYTES = 10 << 20
 """The body of one HTTP request."""
+
+ENDPOINT_SECONDS = 60.0
+"""The wait for one reply from a SPARQL endpoint."""
+
+SCORES = 20_000_000
+"""Ground variables that one call of `score` answers."""
