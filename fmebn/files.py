@@ -4,6 +4,9 @@ import gzip
 import os
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 from uuid import uuid4
 
@@ -22,22 +25,33 @@ def extension(path: PathLike) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """Return a file's content, decompressed if its name ends in `.gz`."""
-    at = Location(str(path))
-    opener = gzip.open if at.source.lower().endswith(".gz") else open
+def read_bytes(path: PathLike, most: int | None = None) -> bytes:
+    """Return a file's content, decompressed if its name ends in `.gz`. `most` takes the place of the usual limit."""
+    most = most or limits.FILE_BYTES
     chunks: list[bytes] = []
     size = 0
-    try:
-        with opener(path, "rb") as stream:
-            while chunk := stream.read(1 << 22):
-                size += len(chunk)
-                if size > limits.FILE_BYTES:
-                    raise TooLarge(f"larger than the limit of {limits.FILE_BYTES:,} bytes; split it", at)
-                chunks.append(chunk)
-    except (OSError, EOFError, zlib.error) as error:
-        raise StoreError(f"cannot be read: {getattr(error, 'strerror', None) or error}", at) from None
+    with _reading(path) as stream:
+        while chunk := stream.read(1 << 22):
+            size += len(chunk)
+            if size > most:
+                raise TooLarge(f"larger than the limit of {most:,} bytes; split it", Location(str(path)))
+            chunks.append(chunk)
     return b"".join(chunks)
+
+
+def read_start(path: PathLike, count: int) -> bytes:
+    """Return the first bytes of what `read_bytes` would."""
+    with _reading(path) as stream:
+        return stream.read(count)
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[BufferedIOBase]:
+    try:
+        with gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error) as error:
+        raise StoreError(f"cannot be read: {getattr(error, 'strerror', None) or error}", Location(str(path))) from None
 
 
 def read_text(path: PathLike) -> str:
@@ -55,7 +69,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     target = Path(path).resolve()
     payload = content.encode() if isinstance(content, str) else content
     if target.suffix.lower() == ".gz":
-        payload = gzip.compress(payload, mtime=0)
+        payload = gzip.compress(payload, compresslevel=6, mtime=0)
     draft = target.with_name(f".{uuid4().hex}.tmp")
     try:
         try:

@@ -1,25 +1,25 @@
 """Whole documents into a store, and out of it again."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
+from pyoxigraph import DefaultGraph, Quad
 
 from fmebn.errors import ModelError
 from fmebn.ontology.checks import check_statements
 from fmebn.ontology.rdf.decoding import Decoder
 from fmebn.ontology.rdf.encoding import placement_triples, theory_triples
-from fmebn.ontology.rdf.vocabulary import FM, RDF
-from fmebn.ontology.statements import Document, Expectation, Fact, Finding, Member, Order, Scenario, Statement
-from fmebn.ontology.text.phrases import statement_text
+from fmebn.ontology.rdf.vocabulary import FM
+from fmebn.ontology.statements import BASE, Document, Member, Placement, Scenario
 from fmebn.ontology.theory import Theory
-from fmebn.store.edits import Edit, mentions
-from fmebn.store.facts import StoredFacts
-from fmebn.store.layout import THEORY, TRUE, Selection, Terms, ledger_node, order_node, scenario_graph, scenario_of
-from fmebn.store.ledger import ONLY_LEDGER, entries, origin_of, reading_order
-from fmebn.store.quads import Change, Quads
+from fmebn.store.edits import Edit
+from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.layout import LEDGER, THEORY, Selection, Terms, is_content, scenario_graph, scenario_of
+from fmebn.store.ledger import FORMAT, ONLY_LEDGER, entries, origin_of, reading_order
+from fmebn.store.listing import Inventory, Stored, mentions
+from fmebn.store.quads import ANY, Change, Overlay, Quads, only
 
 
 def stored_theory(store: Quads) -> Document:
@@ -27,36 +27,39 @@ def stored_theory(store: Quads) -> Document:
     return Decoder((quad.triple for quad in store.graph(THEORY)), store.at.source).document()
 
 
-def document_change(store: Quads, document: Document, current: Theory | None) -> Change:
-    """Return the change that adds a checked document. Its theory takes the place of an earlier version."""
+def document_change(store: Quads, document: Document, current: Theory | None, *, replacing: bool = False) -> Change:
+    """Return the change that adds a checked document. Its theory takes the place of an earlier version.
+
+    With `replacing`, so does each statement. Otherwise one that contradicts its scenario is an error.
+    """
     theory = document.theory or current
-    own = [Quad(subject, predicate, term) for subject, predicate, term in document.triples]
     if theory is None:
-        return Change(own)
+        return Change([Quad(each.subject, each.predicate, each.object) for each in document.triples])
+    if current and theory != current and (moved := _refitted(store, theory, current)):
+        emptied = Overlay(store)
+        emptied.apply(Change(removed=(gone := _statement_quads(store))))
+        staged = document_change(emptied, document._replace(scenarios=tuple(moved)), theory)
+        emptied.apply(staged)
+        rest = document_change(emptied, document, theory, replacing=replacing)
+        added = set(staged.added).difference(rest.removed).union(rest.added)
+        return Change(added, gone.union(staged.removed, rest.removed).difference(added))
     edit = Edit(Terms(theory), store)
-    edit.added.update(dict.fromkeys(own))
+    edit.add_triples(document.triples, replace=replacing)
     if document.theory or document.placements:
-        stored = stored_theory(store).placements if current else ()
-        placements = {(each.fragment, each.node): each for each in (*stored, *document.placements)}
-        triples = (*theory_triples(theory), *placement_triples(tuple(placements.values()), theory.names))
-        edit.removed.update(store.graph(THEORY))
-        edit.added.update(dict.fromkeys(Quad(subject, predicate, term, THEORY) for subject, predicate, term in triples))
-    if current and theory != current:
-        _require_fit(store, theory, current)
-    edit.add(document.scenarios)
+        old = set(store.graph(THEORY))
+        new = _theory_quads(theory, (*(stored_theory(store).placements if old else ()), *document.placements))
+        edit.removed.update(old.difference(new))
+        edit.added.update({quad: None for quad in new if quad not in old})
+    for scenario in document.scenarios:
+        edit.add(scenario, Selection([scenario.name]) if replacing else None)
     return edit.change()
 
 
-def _require_fit(store: Quads, theory: Theory, current: Theory) -> None:
-    if theory.namespace != current.namespace:
-        raise ModelError(f"the store holds another theory, {current.name} <{current.namespace}>", theory.at)
-    statements = [
-        statement for scenario in stored_scenarios(store, Terms(current)) for statement in scenario.statements
-    ]
-    if problems := check_statements(theory, statements):
-        raise ModelError(
-            p._replace(message=f"the new theory does not fit this stored statement: {p.message}") for p in problems
-        )
+def replacement(store: Quads, document: Document) -> Change:
+    """Return the change after which a store says what a checked document does, and nothing else."""
+    new = dict.fromkeys([FORMAT, *document_change(EmbeddedStore(), document, None).added])
+    old = {quad for name in (DefaultGraph(), *store.graph_names()) if is_content(name) for quad in store.graph(name)}
+    return Change([quad for quad in new if quad not in old], old.difference(new))
 
 
 def stored_document(store: Quads) -> Document:
@@ -68,81 +71,69 @@ def stored_document(store: Quads) -> Document:
 
 
 def scenario_names(store: Quads) -> list[str]:
-    """Return the scenarios in the order in which their files give them."""
-    graphs = {
-        *store.graph_names(),
-        *(quad.subject for quad in store.match(FM.hasStatement, [(None, None)], ONLY_LEDGER)[0]),
-    }
-    named: dict[str, Any] = {name: graph for graph in graphs if (name := scenario_of(graph)) is not None}
-    places = dict(zip(named, map(reading_order, entries(store, list(named.values()))), strict=True))
-    return sorted(named, key=lambda name: (bool(name), places[name], name))
+    """Return the scenarios in the order in which their files give them, after the base."""
+    graphs = {*store.graph_names(), *(quad.subject for quad in store.match(FM.hasStatement, ANY, ONLY_LEDGER)[0])}
+    named: dict[str, Any] = {name: graph for graph in graphs if (name := scenario_of(graph))}
+    recorded = dict(zip(named, entries(store, list(named.values())), strict=True))
+    present = [name for name in named if recorded[name] or store.graph(named[name])]
+    return [BASE, *sorted(present, key=lambda name: (reading_order(recorded[name]), name))]
 
 
 def stored_scenarios(store: Quads, terms: Terms) -> Iterator[Scenario]:
-    for name in scenario_names(store):
-        graph = scenario_graph(name)
-        found = list(_statements(store, terms, graph))
-        implied = {pair for statement, _ in found for pair in mentions(terms.theory, statement)}
-        ordered = [
-            (reading_order(entry), "" if entry else statement_text(each), replace(each, **origin_of(entry)))
-            for (each, _), entry in zip(found, entries(store, [node for _, node in found]), strict=True)
-            if entry or not (isinstance(each, Member) and (each.type, each.entity) in implied)
-        ]
-        statements = [statement for *_, statement in sorted(ordered, key=lambda row: row[:2])]
+    """Yield the scenarios that say anything. The types that their facts and findings imply go without saying."""
+    names = scenario_names(store)
+    inventory = Inventory(terms, store, only(*map(scenario_graph, names)))
+    found: dict[str | None, list[tuple[Stored, bool]]] = defaultdict(list)
+    for stored, is_recorded in inventory.placed(inventory.search()):
+        found[stored.scenario].append((stored, is_recorded))
+    for name in names:
+        implied = {pair for (statement, _), _ in found[name] for pair in mentions(terms.theory, statement)}
+        statements = tuple(
+            each
+            for (each, _), is_recorded in found[name]
+            if is_recorded or not (isinstance(each, Member) and (each.type, each.entity) in implied)
+        )
         if statements:
-            yield Scenario(name, tuple(statements), **origin_of(entries(store, [graph])[0]))
+            yield Scenario(name, statements, **origin_of(entries(store, [scenario_graph(name)])[0]))
 
 
-def _statements(store: Quads, terms: Terms, graph: NamedNode) -> Iterator[tuple[Statement, NamedNode]]:
-    """Yield what one scenario says, each statement with the node of its ledger entry."""
+def _theory_quads(theory: Theory, placements: Sequence[Placement]) -> list[Quad]:
+    latest = {(each.fragment, each.node): each for each in placements}
+    triples = (*theory_triples(theory), *placement_triples(tuple(latest.values()), theory.names))
+    return [Quad(subject, predicate, term, THEORY) for subject, predicate, term in triples]
+
+
+def _statement_quads(store: Quads) -> set[Quad]:
+    graphs = [LEDGER, *map(scenario_graph, scenario_names(store))]
+    return {quad for graph in graphs for quad in store.graph(graph)} - {FORMAT}
+
+
+def _refitted(store: Quads, theory: Theory, current: Theory) -> list[Scenario]:
+    """Refuse a theory that the stored statements do not fit, and return them if it would store them differently."""
+    if theory.namespace != current.namespace:
+        raise ModelError(
+            f"the store holds another theory, {current.name} <{current.namespace}>; remove that first", theory.at
+        )
+    old, new = Terms(current), Terms(theory)
+    reading = Terms(replace(current, imports=theory.imports))  # Entities keep their IRIs under new prefixes.
+    reading.classes, reading.subtypes, reading.properties = old.classes, old.subtypes, old.properties
+    scenarios = list(stored_scenarios(store, reading))
+    if problems := check_statements(theory, (statement for each in scenarios for statement in each.statements)):
+        raise ModelError(
+            p._replace(message=f"the new theory does not fit this stored statement: {p.message}") for p in problems
+        )
+    return [] if _layout(old).items() <= _layout(new).items() else scenarios
+
+
+def _layout(terms: Terms) -> dict[tuple[str, str], Any]:
+    """Return all that decides which quads stand for a statement on each name, and whether it is acceptable."""
     theory = terms.theory
-    facts = StoredFacts(terms, store, Selection())
-    only = defaultdict(bool, {graph: True})
-    graded: dict[Any, dict[Any, Any]] = defaultdict(dict)
-    for predicate in (FM.subject, FM.predicate, FM.object, FM.degree):
-        for quad in store.match(predicate, [(None, None)], only)[0]:
-            graded[quad.subject][predicate] = quad.object
-    degrees = {
-        Triple(each[FM.subject], each[FM.predicate], each[FM.object]): float(each[FM.degree].value)
-        for each in graded.values()
-        if len(each) == 4
+    types = {
+        ("type", each.name): (terms.classes[each.name], each.supertype, each.ordered, each.declared_order)
+        for each in theory.types
     }
-
-    def stated(predicate: NamedNode, term: NamedNode | None = None) -> dict[Triple, float]:
-        crisp = {quad.triple: 1.0 for quad in store.match(predicate, [(None, term)], only)[0]}
-        return crisp | {
-            t: degree for t, degree in degrees.items() if t.predicate == predicate and term in (None, t.object)
-        }
-
-    for kind, node in terms.classes.items():
-        if order := facts.stored_orders(kind).get(graph):
-            yield Order(kind, order), ledger_node(Triple(order_node(node), RDF.type, RDF.Seq), graph)
-        for triple, degree in stated(RDF.type, node).items():
-            if isinstance(triple.subject, NamedNode):
-                yield Member(kind, terms.name(triple.subject), degree), ledger_node(triple, graph)
-    for relation in theory.relations:
-        arity = len(relation.types)
-        for triple, degree in stated(terms.properties[relation.name]).items():
-            head = terms.arguments(triple.subject, max(arity - 1, 1))
-            last = (terms.name(triple.object),) if isinstance(triple.object, NamedNode) else ()
-            if head and (triple.object == TRUE if arity == 1 else last):
-                yield Fact(relation.name, head + last, degree), ledger_node(triple, graph)
-    for name, resident in theory.variables.items():
-        quads = store.match(terms.properties[name], [(None, None)], only)[0]
-        for quad, evidence in zip(quads, facts.evidence(name, quads), strict=True):
-            if (arguments := terms.arguments(quad.subject, len(resident.arguments))) is not None:
-                yield Finding(name, arguments, evidence), ledger_node(quad.triple, graph)
-    yield from stored_expectations(store, theory, graph)
-
-
-def stored_expectations(store: Quads, theory: Theory, graph: NamedNode) -> Iterator[tuple[Expectation, NamedNode]]:
-    roots = [quad.object for quad in store.match(FM.hasStatement, [(graph, None)], ONLY_LEDGER)[0]]
-    for root in roots:
-        triples: list[Triple] = []
-        nodes: list[Any] = [root]
-        while nodes:
-            found = [quad.triple for entry in entries(store, nodes) for quad in entry]
-            nodes = [each.object for each in found if str(each.object).startswith(f"{str(root)[:-1]}/")]
-            triples += found
-        if isinstance(root, NamedNode):
-            yield Decoder(triples, store.at.source, theory.names).value(root, Expectation), root
+    states = {name: resident.entity_type for name, resident in theory.variables.items()}
+    return types | {
+        ("property", name): (terms.properties[name], signature, states.get(name))
+        for name, signature in theory.signatures.items()
+    }

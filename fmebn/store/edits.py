@@ -1,227 +1,224 @@
 """Works out the quads that statements add and remove, and refuses those that contradict the store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Quad, Triple
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Triple
 
-from fmebn.errors import ModelError, Problem, listing
+from fmebn.errors import ModelError, Problem
 from fmebn.ontology.evidence import Evidence
-from fmebn.ontology.names import written
 from fmebn.ontology.rdf.encoding import value_triples
-from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS
+from fmebn.ontology.rdf.vocabulary import FM, RDF
 from fmebn.ontology.statements import Expectation, Fact, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
-from fmebn.ontology.theory import Theory
 from fmebn.progress import report
-from fmebn.store.evidence import evidence_term
-from fmebn.store.facts import StoredFacts
-from fmebn.store.layout import LEDGER, Selection, Terms, degree_node, digest, ledger_node, order_node, scenario_graph
+from fmebn.store.entailment import GRADED
+from fmebn.store.evidence import evidence_term, is_evidence_node
+from fmebn.store.layout import (
+    LEDGER,
+    TUPLE,
+    Terms,
+    degree_node,
+    digest,
+    ledger_node,
+    order_node,
+    scenario_graph,
+)
 from fmebn.store.ledger import described, entries, entry_quads
-from fmebn.store.quads import Change, Overlay, Quads
+from fmebn.store.listing import Held, Inventory, subject_of
+from fmebn.store.mentions import infer_types, stranded
+from fmebn.store.quads import Change, Graphs, Overlay, Quads, only
+
+BATCH = 8192
+"""The statements that are compared with the store in one look-up."""
 
 
 class Edit:
     """Gathers one atomic change. Nothing is written until the caller applies `change()`.
 
-    With `replacing`, a statement takes the place of any other about the same thing in those graphs. Without it,
-    a different statement in the same scenario is an error.
+    Statements that are `typed` come from no file, so the ledger keeps no place for them.
     """
 
-    def __init__(self, terms: Terms, quads: Quads, replacing: Selection | None = None) -> None:
-        self.terms, self.quads, self.replacing = terms, quads, replacing
+    def __init__(self, terms: Terms, quads: Quads, *, typed: bool = False) -> None:
+        self.terms, self.quads, self.typed = terms, quads, typed
         self.added: dict[Quad, None] = {}
         self.removed: set[Quad] = set()
-        self.problems: list[Problem] = []
-        self._stated: dict[tuple[Any, ...], tuple[Statement, Any]] = {}
-        self._recorded: set[NamedNode] = set()
-        self._evidence: dict[tuple[str, Evidence, NamedNode], Any] = {}
+        self._problems: list[Problem] = []
+        self._scenarios: list[Scenario] = []
+        self._declared: list[Quad] = []
+        """The added quads that may bear on the types or the order of entities."""
+        self._unseated: set[str] = set()
+        """The entities that lose a type."""
+        self._dropped: list[NamedNode] = []
+        """The ledger entries of the statements that go."""
+        self._stated: dict[tuple[Any, ...], dict[Any, Statement]] = defaultdict(dict)
+        self._evidence: dict[tuple[str, NamedNode], dict[Evidence, Any]] = defaultdict(dict)
+        self._count = 0
 
     def change(self) -> Change:
-        if self.problems:
-            raise ModelError(sorted(self.problems, key=lambda problem: problem.at or ()))
-        return Change(self.added, self.removed.difference(self.added))
+        """Return the change, or raise a `ModelError` with all that is wrong with it."""
+        self.removed.update(quad for entry in entries(self.quads, self._dropped) for quad in entry)
+        if any(each.statements for each in self._scenarios):
+            declared = Overlay(self.quads)
+            declared.apply(Change(self._declared, self.removed))
+            for scenario in self._scenarios:
+                types, problems = infer_types(self.terms, declared, scenario)
+                self.added.update(dict.fromkeys(types))
+                self._problems += problems
+        self._sweep()
+        change = Change(self.added, self.removed.difference(self.added))
+        if self._unseated:
+            after = Overlay(self.quads)
+            after.apply(change)
+            self._problems += stranded(self.terms, after, self._unseated)
+        if self._problems:
+            raise ModelError(sorted(self._problems, key=lambda problem: problem.at or ()))
+        return change
 
-    def add(self, scenarios: Sequence[Scenario]) -> None:
-        """Add statements that have passed `check_statements`."""
-        for scenario in scenarios:
-            graph = scenario_graph(scenario.name)
-            if scenario.name or scenario.note or scenario.remark:
-                self._record(graph, scenario)
-            for number, statement in enumerate(scenario.statements):
-                if number % 4096 == 4095:
-                    report("Storing findings", number, len(scenario.statements))
-                self._add(statement, graph)
-        declared = Overlay(self.quads)
-        declared.apply(Change([quad for quad in self.added if self._declares(quad)], self.removed))
-        for scenario in scenarios:
-            self._infer_types(scenario, declared)
+    def add_triples(self, triples: Iterable[Triple], *, replace: bool = False) -> None:
+        """Add the user's own triples. With `replace`, the value of a linked variable takes the place of its last."""
+        quads = [Quad(triple.subject, triple.predicate, triple.object) for triple in triples]
+        self.added.update(dict.fromkeys(quads))
+        self._declared += quads
+        for name in self.terms.theory.variables if replace else ():
+            predicate = self.terms.properties[name]
+            pairs = [(quad.subject, None) for quad in quads if quad.predicate == predicate]
+            if len(self.terms.theory.signatures[name]) == 1:
+                self.removed.update(*self.quads.match(predicate, pairs, only(DefaultGraph())))
 
-    @staticmethod
-    def _declares(quad: Quad) -> bool:
-        """Whether a quad may bear on the types or the order of entities."""
-        return quad.predicate.value.startswith((RDF.iri, RDFS.iri, OWL.iri)) or quad.predicate in (
-            FM.degree,
-            FM.predicate,
-        )
+    def add(self, scenario: Scenario, replacing: Graphs | None = None) -> None:
+        """Add statements that have passed `check_statements`.
 
-    def _add(self, statement: Statement, graph: NamedNode) -> None:
-        terms = self.terms
-        match statement:
-            case Finding():
-                self._finding(statement, graph)
-            case Member(kind, entity, degree) if not terms.theory.type_named[kind].ordered:
-                self._graded(statement, Triple(terms.node(entity), RDF.type, terms.classes[kind]), degree, graph)
-            case Fact(relation, arguments, degree):
-                self._put(terms.tuple_triples(arguments[:-1]), graph)
-                self._graded(statement, terms.fact(relation, arguments), degree, graph)
-            case Order():
-                self._order(statement, graph)
-            case Expectation():
-                node = digest("expectation", graph, statement_text(statement))
-                self._put(
-                    [Triple(graph, FM.hasStatement, node), *value_triples(statement, node, terms.theory.names)], LEDGER
-                )
-                self._record(node, statement)
+        With `replacing`, each takes the place of any other about the same thing in those graphs. Without it, a
+        different statement in the same scenario is an error.
+        """
+        graph, statements = scenario_graph(scenario.name), scenario.statements
+        rivals = Inventory(self.terms, self.quads, only(graph) if replacing is None else replacing)
+        if (scenario.name or scenario.note or scenario.remark) and self._is_unrecorded(graph):
+            self._record(graph, scenario, self._count)
+        self._scenarios.append(scenario)
+        for start in range(0, len(statements), BATCH):
+            report("Storing findings", start, len(statements))
+            groups: dict[tuple[type, str], dict[Any, tuple[int, Any]]] = defaultdict(dict)
+            for number, statement in enumerate(statements[start : start + BATCH], self._count + start + 1):
+                name, about = subject_of(statement)
+                earlier = self._stated[type(statement), name, graph].setdefault(about, statement)
+                if earlier is statement:
+                    groups[type(statement), name][about] = number, statement
+                elif not rivals.agree(earlier, statement):
+                    self._clash(statement, f"{statement_text(earlier)} ({earlier.at or 'given with it'})")
+            for (kind, name), group in groups.items():
+                for held in rivals.about(kind, name, list(group)):
+                    self._settle(rivals, held, group, graph, replacing is not None)
+                for number, statement in group.values():
+                    if entry := self._write(statement, graph):
+                        self._record(entry, statement, number)
+        self._count += len(statements) + 1
 
-    def _put(self, triples: Iterable[Iterable[Any]], graph: NamedNode) -> None:
-        for subject, predicate, term in triples:
-            self.added[Quad(subject, predicate, term, graph)] = None
+    def retract(self, held: Held) -> None:
+        self.removed.update(held.quads)
+        self._dropped.append(held.entry)
+        match held.statement:
+            case Member(entity=entity):
+                self._unseated.add(entity)
+            case Order(entities=entities):
+                self._unseated.update(entities)
 
-    def _record(self, node: NamedNode, value: Statement | Scenario) -> None:
-        """Note where a statement came from; the first source of a repeated statement is the one kept."""
-        if node not in self._recorded and not entries(self.quads, [node])[0]:
-            self._recorded.add(node)
-            self.added.update(dict.fromkeys(entry_quads(node, value, len(self._recorded))))
-
-    def _retract(self, quad: Quad) -> None:
-        self.added.pop(quad, None)
-        self.removed.add(quad)
-        self.removed.update(entries(self.quads, [ledger_node(quad.triple, quad.graph_name)])[0])
-
-    def _is_new(self, key: tuple[Any, ...], statement: Statement, content: Any) -> bool:
-        """Compare a statement with an earlier one of this edit about the same thing."""
-        earlier, said = self._stated.setdefault(key, (statement, content))
-        if said != content:
-            self._clash(statement, f"{statement_text(earlier)} ({earlier.at or 'given with it'})")
-        return earlier is statement
+    def _settle(self, rivals: Inventory, held: Held, group: dict[Any, Any], graph: NamedNode, replacing: bool) -> None:
+        """Decide between a stored statement and the new one about the same thing, which may leave its group."""
+        old = held.statement
+        name, about = subject_of(old)
+        if (new := self._stated[type(old), name, graph].get(about)) is None:
+            return
+        if isinstance(old, Member | Fact) and old.degree == 1 and not entries(self.quads, [held.entry])[0]:
+            return  # What the ontology asserts, or a mention implies, may be graded.
+        if rivals.agree(old, new):
+            if held.graph == graph and (self.typed or not replacing):
+                group.pop(about, None)  # The first source of a repeated statement is the one kept.
+            elif held.graph == graph:
+                self._dropped.append(held.entry)
+        elif not replacing:
+            self._clash(new, f"{statement_text(old)} ({described(self.quads, held.entry, held.graph)})")
+        else:
+            if isinstance(old, Order) and isinstance(new, Order):
+                self._unseated.update(set(old.entities).difference(new.entities))
+            self.removed.update(held.quads)
+            self._dropped.append(held.entry)
 
     def _clash(self, statement: Statement, other: str) -> None:
-        self.problems.append(Problem(f"{statement_text(statement)} contradicts {other}", statement.at))
+        self._problems.append(Problem(f"{statement_text(statement)} contradicts {other}", statement.at))
 
-    def _rivals(self, subject: NamedNode, predicate: NamedNode | None, graph: NamedNode) -> list[Quad]:
-        graphs = defaultdict(bool, {graph: True}) if self.replacing is None else self.replacing
-        return self.quads.match(predicate, [(subject, None)], graphs)[0]
+    def _write(self, statement: Statement, graph: NamedNode) -> NamedNode | None:
+        """Add a statement's quads, and return the node of its ledger entry."""
+        terms = self.terms
+        match statement:
+            case Finding(variable, arguments, evidence):
+                known = self._evidence[variable, graph]
+                if (term := known.get(evidence)) is None:
+                    term, description = evidence_term(terms, variable, evidence)
+                    known[evidence] = term
+                    self._put(description, graph)
+                self._put(terms.tuple_triples(arguments), graph)
+                quad = Quad(terms.subject(arguments), terms.properties[variable], term, graph)
+                self.added[quad] = None
+                return ledger_node(quad.triple, graph)
+            case Member(kind, entity, degree) if not terms.theory.type_named[kind].ordered:
+                triple = Triple(terms.node(entity), RDF.type, terms.classes[kind])
+                self._declared += self._put(_graded(triple, degree), graph)
+                return ledger_node(triple, graph)
+            case Fact(relation, arguments, degree):
+                triple = terms.fact(relation, arguments)
+                self._put([*terms.tuple_triples(arguments[:-1]), *_graded(triple, degree)], graph)
+                return ledger_node(triple, graph)
+            case Order(kind, entities):
+                node = order_node(terms.classes[kind])
+                places = ((node, RDF[f"_{place}"], terms.node(entity)) for place, entity in enumerate(entities, 1))
+                self._declared += self._put(places, graph)
+                return ledger_node(Triple(node, RDF.type, RDF.Seq), graph) if entities else None
+            case Expectation():
+                node = digest("expectation", graph, statement_text(statement))
+                self._put([(graph, FM.hasStatement, node), *value_triples(statement, node, terms.theory.names)], LEDGER)
+                return node
+        return None
 
-    def _finding(self, finding: Finding, graph: NamedNode) -> None:
-        terms, key = self.terms, (finding.variable, finding.evidence, graph)
-        if (term := self._evidence.get(key)) is None:
-            term, description = evidence_term(terms, finding.variable, finding.evidence)
-            self._evidence[key] = term
-            self._put(description, graph)
-        if not self._is_new((finding.variable, finding.arguments, graph), finding, term):
-            return
-        subject, predicate = terms.subject(finding.arguments), terms.properties[finding.variable]
-        for rival in self._rivals(subject, predicate, graph):
-            if rival.object == term:
-                continue
-            if self.replacing is not None:
-                self._retract(rival)
-                continue
-            (said,) = StoredFacts(terms, self.quads, Selection()).evidence(finding.variable, [rival])
-            text = statement_text(Finding(finding.variable, finding.arguments, said))
-            self._clash(finding, f"{text} ({described(self.quads, rival.triple, graph)})")
-        self._put(terms.tuple_triples(finding.arguments), graph)
-        self.added[Quad(subject, predicate, term, graph)] = None
-        self._record(ledger_node(Triple(subject, predicate, term), graph), finding)
-
-    def _graded(self, statement: Member | Fact, triple: Triple, degree: float, graph: NamedNode) -> None:
-        if not self._is_new((triple, graph), statement, degree):
-            return
-        node, quad = degree_node(triple), Quad(triple.subject, triple.predicate, triple.object, graph)
-        description = self._rivals(node, None, graph)
-        stated = [float(each.object.value) for each in description if each.predicate == FM.degree]  # type: ignore[union-attr]
-        if not stated and degree < 1 and entries(self.quads, [ledger_node(triple, graph)])[0]:
-            stated = [1.0]
-        if any(each != degree for each in stated):
-            if self.replacing is None:
-                self._clash(statement, f"the degree {stated[0]:g} ({described(self.quads, triple, graph)})")
-            self.removed.update(description)
-            for other in {graph, *(each.graph_name for each in description)}:
-                self._retract(Quad(triple.subject, triple.predicate, triple.object, other))
-            self.added.update(dict.fromkeys(entry_quads(ledger_node(triple, graph), statement, 0)))
-        if degree > 0:
+    def _put(self, triples: Iterable[Iterable[Any]], graph: NamedNode) -> list[Quad]:
+        quads = [Quad(subject, predicate, term, graph) for subject, predicate, term in triples]
+        for quad in quads:
             self.added[quad] = None
-        if degree < 1:
-            parts = zip(
-                (FM.subject, FM.predicate, FM.object, FM.degree), (*triple, Literal(float(degree))), strict=True
-            )
-            self._put(((node, predicate, term) for predicate, term in parts), graph)
-        self._record(ledger_node(triple, graph), statement)
+        return quads
 
-    def _order(self, order: Order, graph: NamedNode) -> None:
-        if not self._is_new((order.type, graph), order, order.entities):
-            return
-        node = order_node(self.terms.classes[order.type])
-        triples = [
-            Triple(node, RDF[f"_{place}"], self.terms.node(entity)) for place, entity in enumerate(order.entities, 1)
-        ]
-        rivals = self._rivals(node, None, graph)
-        if rivals and {rival.triple for rival in rivals} != set(triples):
-            if self.replacing is None:
-                self.problems.append(
-                    Problem(f"{order.type} has another order already; set the order to replace it", order.at)
-                )
-            self.removed.update(rivals)
-        self._put(triples, graph)
-        self._record(ledger_node(Triple(node, RDF.type, RDF.Seq), graph), order)
+    def _is_unrecorded(self, graph: NamedNode) -> bool:
+        recorded = any(scenario_graph(each.name) == graph for each in self._scenarios if each.name)
+        return not recorded and not any(quad.predicate == FM.source for quad in entries(self.quads, [graph])[0])
 
-    def _infer_types(self, scenario: Scenario, declared: Quads) -> None:
-        """Give an entity first met in a fact or finding the type of its argument, and refuse one of another type."""
-        theory, graph = self.terms.theory, scenario_graph(scenario.name)
-        here = StoredFacts(self.terms, declared, Selection([scenario.name]))
-        anywhere = StoredFacts(self.terms, declared, Selection())
-        uses: dict[str, dict[str, Statement]] = defaultdict(dict)
-        for statement in scenario.statements:
-            for kind, entity in mentions(theory, statement):
-                uses[kind].setdefault(entity, statement)
-        inferred: dict[str, list[str]] = defaultdict(list)
-        for kind in sorted(uses, key=lambda name: -len(theory.lineage(name))):  # Subtypes first.
-            users = uses[kind]
-            if theory.type_named[kind].ordered:
-                order = next(iter(here.stored_orders(kind).values()), None) or anywhere.order(kind)
-                for entity in sorted(users.keys() - set(order)):
-                    known = f"whose order is {listing(order)}" if order else "which has no order yet"
-                    self.problems.append(
-                        Problem(f"{written(entity)} is not in the ordered type {kind}, {known}", users[entity].at)
-                    )
-                continue
-            fresh = [
-                entity
-                for entity, degree in zip(users, here.memberships(kind, list(users)), strict=True)
-                if degree is None
-            ]
-            others = [each.name for each in theory.types if not each.ordered and fresh]
-            stored = {other: anywhere.memberships(other, fresh) for other in others}
-            for number, entity in enumerate(fresh):
-                has = inferred[entity] + [other for other in others if stored[other][number] is not None]
-                if any(kind in theory.lineage(other) for other in inferred[entity]):
-                    continue
-                if kind not in has and (wrong := [other for other in has if other not in theory.lineage(kind)]):
-                    self.problems.append(
-                        Problem(f"{written(entity)} has type {wrong[0]}, where {kind} is needed", users[entity].at)
-                    )
-                inferred[entity].append(kind)
-                self.added[Quad(self.terms.node(entity), RDF.type, self.terms.classes[kind], graph)] = None
+    def _record(self, node: NamedNode, value: Statement | Scenario, number: int) -> None:
+        at = value.at
+        for quad in entry_quads(node, value, None if self.typed and at and not at.line else at, number):
+            self.added[quad] = None
+
+    def _sweep(self) -> None:
+        """Remove the tuple and evidence nodes that only removed quads use. An added quad brings its own again."""
+        gone = self.removed
+        tuples = {(q.subject, q.graph_name) for q in gone if str(q.subject).startswith(f"<{TUPLE}")}
+        tuples |= {(q.object, q.graph_name) for q in gone if str(q.object).startswith(f"<{TUPLE}")}
+        evidence: dict[tuple[Any, Any], int] = defaultdict(int)
+        for quad in gone:
+            if is_evidence_node(quad.object):
+                evidence[quad.object, quad.graph_name] += 1
+        for node, graph in tuples:
+            own, users = self.quads.match(None, [(node, None), (None, node)], only(graph))
+            if all(quad in gone or quad.predicate.value.startswith(f"{FM.iri}argument") for quad in own + users):
+                gone.update(own)
+        for (node, graph), count in evidence.items():
+            if gone.issuperset(self.quads.match(None, [(None, node)], only(graph), count + 1)[0]):
+                gone.update(self.quads.match(None, [(node, None)], only(graph))[0])
 
 
-def mentions(theory: Theory, statement: Statement) -> Iterator[tuple[str, str]]:
-    """Yield the type and the entity of each place in which a statement takes an entity for granted."""
-    match statement:
-        case Member(kind, entity) if theory.type_named[kind].ordered:
-            yield kind, entity
-        case Fact(name, arguments) | Finding(name, arguments):
-            yield from zip(theory.signatures[name], arguments, strict=True)
-    if isinstance(statement, Finding) and (kind := theory.variables[statement.variable].entity_type):
-        yield from ((kind, state) for part in statement.evidence.walk() if (state := getattr(part, "state", None)))
+def _graded(triple: Triple, degree: float) -> list[Iterable[Any]]:
+    """Return the triples that state a triple to a degree."""
+    if degree == 1:
+        return [triple]
+    node = degree_node(triple)
+    parts = zip((*GRADED, FM.degree), (*triple, Literal(float(degree))), strict=True)
+    return [*([triple] if degree else []), *((node, predicate, term) for predicate, term in parts)]

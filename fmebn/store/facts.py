@@ -2,39 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
-from pyoxigraph import Literal, NamedNode, Quad, Triple
+from pyoxigraph import NamedNode, Quad
 
 from fmebn.errors import Location, ModelError
-from fmebn.ontology.evidence import Evidence
+from fmebn.ontology.evidence import BOOLEAN, Evidence
 from fmebn.ontology.facts import Pattern, matches
 from fmebn.ontology.names import Arguments, Atom
-from fmebn.ontology.rdf.vocabulary import FM, RDF, RDFS
+from fmebn.ontology.rdf.vocabulary import OWL, RDF
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.phrases import statement_text
+from fmebn.store.entailment import DENIED, Edge, Entailment
 from fmebn.store.evidence import is_evidence_node, read_evidence
-from fmebn.store.layout import KEPT_TERMS, TRUE, Selection, Terms, argument_property, degree_node, order_node
+from fmebn.store.layout import FALSE, KEPT_TERMS, TRUE, Terms, argument_property, ledger_node, order_node
 from fmebn.store.ledger import described, place_of
-from fmebn.store.quads import Quads
+from fmebn.store.quads import Graphs, Pair, Quads
 
 T = TypeVar("T")
+
+Find = Callable[[Sequence[Pair]], list[list[Edge[T]]]]
+Said = tuple[Arguments, Any, Quad]
+"""A finding's arguments, the term for its evidence, and the stored quad that says so."""
+
+_FIRST_PLACE = RDF["_1"]
 
 
 class StoredFacts:
     """The entities, facts and findings of the selected scenarios. One stated in several graphs counts once."""
 
-    def __init__(self, terms: Terms, quads: Quads, graphs: Selection) -> None:
+    def __init__(self, terms: Terms, quads: Quads, graphs: Graphs) -> None:
         self.terms, self.quads, self.graphs = terms, quads, graphs
         self.theory = terms.theory
-        self._summaries: dict[Hashable, tuple[Hashable, Any]] = {}
-        self._evidence: dict[tuple[str, Any], Evidence] = {}
+        self.entailment = Entailment(quads, graphs, terms.subtypes)
+        self._evidence: dict[str, dict[Any, Evidence]] = defaultdict(dict)
+        self._summaries: dict[tuple[str, str], Any] = {}
+        self._summarised: Hashable = object()
 
     def version(self, name: str) -> Hashable:
-        predicates = [self.terms.properties[name]] if name in self.terms.properties else []
-        if name in self.terms.classes:
-            predicates += [RDF.type, RDFS.subClassOf, FM.degree, RDF["_1"]]
-        return (self.graphs.scenarios, *map(self.quads.version, predicates))
+        def read() -> Hashable:
+            parts = [getattr(self.graphs, "scenarios", None)]
+            if name in self.terms.classes:
+                parts += [self.entailment.class_version(self.terms.classes[name]), self.quads.version(_FIRST_PLACE)]
+            if name in self.terms.properties:
+                parts.append(self.entailment.property_version(self.terms.properties[name]))
+            return tuple(parts)
+
+        return self._summary("version", name, read)
 
     def order(self, type_name: str) -> Sequence[str]:
         orders = self.stored_orders(type_name)
@@ -54,183 +70,141 @@ class StoredFacts:
         return {graph: tuple(entity for _, entity in sorted(places.items())) for graph, places in by_graph.items()}
 
     def members(self, type_name: str, limit: int | None = None) -> Mapping[str, float]:
-        found = self.quads.match(RDF.type, [(None, kind) for kind in self._classes(type_name)], self.graphs, limit)
-        entities = sorted(
-            {self.terms.name(q.subject) for quads in found for q in quads if isinstance(q.subject, NamedNode)}
-        )
-        if limit and len(entities) < limit and any(len(quads) >= limit for quads in found):
-            return self.members(type_name)
-        if not self._is_graded(RDF.type):
-            return dict.fromkeys(entities, 1.0)
-        return {
-            entity: degree
-            for entity, degree in zip(entities, self.memberships(type_name, entities), strict=True)
-            if degree
-        }
+        terms = self.terms
+        found = self.entailment.members(terms.classes[type_name], limit)
+        return dict(sorted(zip(map(terms.name, found), found.values(), strict=True)))
 
     def memberships(self, type_name: str, entities: Sequence[str]) -> list[float | None]:
-        classes, nodes = self._classes(type_name), list(map(self.terms.node, entities))
-        stated = [
-            {quad.object for quad in quads}
-            for quads in self.quads.match(RDF.type, [(node, None) for node in nodes], self.graphs)
-        ]
-        if not self._is_graded(RDF.type):
-            return [None if classes.isdisjoint(own) else 1.0 for own in stated]
-        graded = iter(self._degrees([Triple(node, RDF.type, kind) for node in nodes for kind in classes]))
-        result = []
-        for own in stated:
-            degrees = [
-                1.0 if degree is None else degree
-                for kind in classes
-                if (degree := next(graded)) is not None or kind in own
-            ]
-            result.append(max(degrees, default=None))
-        return result
+        terms = self.terms
+        nodes = list(map(terms.node, entities))
+        return self.entailment.memberships(terms.classes[type_name], nodes)
 
     def facts(self, relation: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, float]]:
-        predicate, arity = self.terms.properties[relation], len(self.theory.signatures[relation])
-        if arity == 1:
-            found = self._assertions(predicate, patterns, [TRUE] * len(patterns))
-            facts = [{arguments: quad.triple for arguments, quad in each} for each in found]
-        else:
-            objects = [pattern[-1] and self.terms.node(pattern[-1]) for pattern in patterns]
-            facts = [
-                {
-                    (*head, self.terms.name(quad.object)): quad.triple
-                    for head, quad in each
-                    if isinstance(quad.object, NamedNode)
-                }
-                for each in self._assertions(predicate, [pattern[:-1] for pattern in patterns], objects)
-            ]
-        if not self._is_graded(predicate):
-            return [dict.fromkeys(each, 1.0) for each in facts]
-        graded = iter(self._degrees([triple for each in facts for triple in each.values()]))
-        return [
-            {arguments: 1.0 if (degree := next(graded)) is None else degree for arguments in each} for each in facts
-        ]
+        found = self.related(partial(self.entailment.degrees, self.terms.properties[relation]), patterns)
+        return [dict(each) for each in found]
 
     def findings(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Evidence]]:
-        found = self.finding_quads(variable, patterns)
-        evidence = iter(self.evidence(variable, [quad for each in found for _, quad in each]))
+        found = self.said(variable, patterns)
+        evidence = iter(self.evidence(variable, [said for each in found for said in each]))
         result = []
         for each in found:
             findings: dict[Arguments, Evidence] = {}
-            for arguments, quad in each:
-                said = next(evidence)
-                if (earlier := findings.setdefault(arguments, said)) is not said and earlier != said:
-                    raise self._conflict(
-                        variable, arguments, next(other for key, other in each if key == arguments), quad
-                    )
+            for said in each:
+                later = next(evidence)
+                if (earlier := findings.setdefault(said[0], later)) is not later and earlier != later:
+                    raise self._conflict(variable, next(other for other in each if other[0] == said[0]), said)
             result.append(findings)
         return result
 
     def referrers(self, variable: str, entities: Sequence[str]) -> list[list[Arguments]]:
-        anything = (None,) * len(self.theory.signatures[variable])
-        found = self._assertions(
-            self.terms.properties[variable], [anything] * len(entities), list(map(self.terms.node, entities))
-        )
-        return [list(dict.fromkeys(arguments for arguments, _ in each)) for each in found]
+        found = self.said_with(variable, list(map(self.terms.node, entities)))
+        return [list(dict.fromkeys(said[0] for said in each)) for each in found]
 
     def has_findings(self, variable: str) -> bool:
-        predicate = self.terms.properties[variable]
-        return self._summary(
-            variable, predicate, lambda: bool(self.quads.match(predicate, [(None, None)], self.graphs, 1)[0])
-        )
+        def read() -> bool:
+            name, entailment = self.terms.properties[variable], self.entailment
+            stated = any(entailment.occurs(role.property) for role in entailment.axioms.roles(name))
+            return stated or (self._joins_entities(variable) and entailment.occurs(OWL.assertionProperty, name))
 
-    def finding_quads(self, variable: str, patterns: Sequence[Pattern]) -> list[list[tuple[Arguments, Quad]]]:
-        return self._assertions(self.terms.properties[variable], patterns, [None] * len(patterns))
+        return self._summary("found", variable, read)
 
-    def evidence(self, variable: str, quads: Sequence[Quad]) -> list[Evidence]:
-        """Read the objects of a variable's findings. Equal objects give the very same value."""
-        if len(self._evidence) > KEPT_TERMS:
-            self._evidence = {}
-        known = self._evidence
-        keys = [(variable, quad.object) for quad in quads]
-        if fresh := {key[1]: quad for key, quad in zip(keys, quads, strict=True) if key not in known}:
+    def said(self, variable: str, patterns: Sequence[Pattern]) -> list[list[Said]]:
+        """Return all that is said of the ground variables that match each pattern, whether or not it agrees."""
+        name = self.terms.properties[variable]
+        find = partial(self.entailment.assertions, name)
+        found = self._by_subject(find, patterns, [None] * len(patterns))
+        if self._joins_entities(variable):
+            denials = self.related(partial(self.entailment.reified, DENIED, name), patterns)
+            for own, asserted, denied in zip(found, self.related(find, patterns), denials, strict=True):
+                own += [(arguments, TRUE, quad) for arguments, quad in asserted]
+                own += [(arguments, FALSE, q) for arguments, quads in denied for q in quads if q.predicate == DENIED[1]]
+        return found
+
+    def said_with(self, variable: str, objects: Sequence[Any]) -> list[list[Said]]:
+        """Return the findings whose evidence is each of these terms."""
+        anything = (None,) * len(self.theory.signatures[variable])
+        find = partial(self.entailment.assertions, self.terms.properties[variable])
+        return self._by_subject(find, [anything] * len(objects), objects)
+
+    def evidence(self, variable: str, found: Sequence[Said]) -> list[Evidence]:
+        """Read the evidence of a variable's findings. Equal terms give the very same value."""
+        known = self._evidence[variable]
+        if len(known) > KEPT_TERMS:
+            known.clear()
+        if fresh := {term: quad for _, term, quad in found if term not in known}:
             nodes = [term for term in fresh if is_evidence_node(term)]
             descriptions = dict(
                 zip(nodes, self.quads.match(None, [(node, None) for node in nodes], self.graphs), strict=True)
             )
             for term, quad in fresh.items():
                 try:
-                    known[variable, term] = read_evidence(self.terms, variable, term, descriptions.get(term, ()))
+                    known[term] = read_evidence(self.terms, variable, term, descriptions.get(term, ()))
                 except ModelError as error:
                     raise ModelError(error.located(Location(str(quad.triple)))) from None
-        return [known[key] for key in keys]
+        return [known[said[1]] for said in found]
 
-    def _assertions(
-        self, predicate: NamedNode, patterns: Sequence[Pattern], objects: Sequence[Any]
-    ) -> list[list[tuple[Arguments, Quad]]]:
-        """Return the quads whose subject matches each pattern, and whose object the term beside it."""
+    def related(self, find: Find[T], patterns: Sequence[Pattern]) -> list[list[tuple[Arguments, T]]]:
+        """Look up patterns of one length as facts are stored: the last of several arguments is the object."""
+        if not patterns or len(patterns[0]) == 1:
+            found = self._by_subject(find, patterns, [TRUE] * len(patterns))
+            return [[(arguments, behind) for arguments, _, behind in each] for each in found]
+        node, name = self.terms.node, self.terms.name
+        objects = [pattern[-1] and node(pattern[-1]) for pattern in patterns]
+        return [
+            sorted(
+                [((*head, name(term)), behind) for head, term, behind in each if isinstance(term, NamedNode)],
+                key=itemgetter(0),
+            )
+            for each in self._by_subject(find, [pattern[:-1] for pattern in patterns], objects)
+        ]
+
+    def _by_subject(
+        self, find: Find[T], patterns: Sequence[Pattern], objects: Sequence[Any]
+    ) -> list[list[tuple[Arguments, Any, T]]]:
+        """Return the edges whose subject matches each pattern, and whose object the term beside it."""
         terms = self.terms
         subjects: list[list[NamedNode | None]] = [[None if None in p else terms.subject(p)] for p in patterns]  # type: ignore[arg-type]
         # A tuple that is only partly given is found through its first given argument, unless the object is given.
-        partial = defaultdict(list)
+        partly = defaultdict(list)
         for number, pattern in enumerate(patterns):
             if None in pattern and objects[number] is None and any(pattern):
                 position, entity = next((position, entity) for position, entity in enumerate(pattern) if entity)
-                partial[position].append((number, terms.node(entity)))
-        for position, wanted in partial.items():
+                partly[position].append((number, terms.node(entity)))
+        for position, wanted in partly.items():
             holders = self.quads.match(argument_property(position), [(None, node) for _, node in wanted], self.graphs)
             for (number, _), quads in zip(wanted, holders, strict=True):
                 subjects[number] = list({quad.subject for quad in quads if isinstance(quad.subject, NamedNode)})
-        pairs = [(subject, term) for own, term in zip(subjects, objects, strict=True) for subject in own]
-        found = iter(self.quads.match(predicate, pairs, self.graphs))
-        result: list[list[tuple[Any, Quad]]] = []
+        found = iter(find([(subject, term) for own, term in zip(subjects, objects, strict=True) for subject in own]))
+        result: list[list[Any]] = []
         for pattern, own in zip(patterns, subjects, strict=True):
             if None not in pattern:
-                result.append([(pattern, quad) for quad in next(found)])
+                result.append([(pattern, term, behind) for _, term, behind in next(found)])
                 continue
-            named = [(terms.arguments(quad.subject, len(pattern)), quad) for _ in own for quad in next(found)]
-            kept = [(arguments, quad) for arguments, quad in named if arguments and matches(pattern, arguments)]
-            result.append(sorted(kept, key=lambda pair: pair[0]))
+            count, filtered = len(pattern), any(pattern)
+            named = [(terms.arguments(s, count), term, behind) for _ in own for s, term, behind in next(found)]
+            kept = [each for each in named if each[0] is not None and (not filtered or matches(pattern, each[0]))]
+            result.append(sorted(kept, key=itemgetter(0)))
         return result
 
-    def _degrees(self, triples: Sequence[Triple]) -> list[float | None]:
-        """Return the degree stated for each triple, or None where there is none."""
-        result = []
-        found = self.quads.match(FM.degree, [(degree_node(triple), None) for triple in triples], self.graphs)
-        for triple, quads in zip(triples, found, strict=True):
-            degrees = sorted({float(quad.object.value) for quad in quads if isinstance(quad.object, Literal)})
-            if len(degrees) > 1:
-                places = " and ".join(described(self.quads, triple, quad.graph_name) for quad in quads)
-                raise ModelError(f"{triple} has the degrees {degrees}, from {places}; choose one scenario")
-            result.append(degrees[0] if degrees else None)
-        return result
+    def _joins_entities(self, variable: str) -> bool:
+        """Whether a variable is a Boolean of two entities, linked to a property that may hold between them."""
+        resident = self.theory.variables[variable]
+        return bool(resident.link) and len(resident.arguments) == 2 and set(resident.states) == set(BOOLEAN)
 
-    def _is_graded(self, predicate: NamedNode) -> bool:
-        return self._summary(
-            predicate, FM.degree, lambda: bool(self.quads.match(FM.predicate, [(None, predicate)], self.graphs, 1)[0])
-        )
+    def _summary(self, kind: str, name: str, compute: Callable[[], T]) -> T:
+        """Remember a result until the store changes."""
+        if (version := self.quads.version(None)) != self._summarised:
+            self._summarised, self._summaries = version, {}
+        if (found := self._summaries.get((kind, name))) is None:
+            found = self._summaries[kind, name] = compute()
+        return found
 
-    def _classes(self, type_name: str) -> frozenset[NamedNode]:
-        """Return the class of a type, and all those below it in the theory or in the user's ontology."""
-
-        def below() -> frozenset[NamedNode]:
-            found = fresh = {
-                node for name, node in self.terms.classes.items() if type_name in self.theory.lineage(name)
-            }
-            while fresh:
-                quads = self.quads.match(RDFS.subClassOf, [(None, kind) for kind in fresh], self.graphs)
-                fresh = {quad.subject for each in quads for quad in each if isinstance(quad.subject, NamedNode)} - found
-                found = found | fresh
-            return frozenset(found)
-
-        return self._summary(("classes", type_name), RDFS.subClassOf, below)
-
-    def _summary(self, key: Hashable, predicate: NamedNode, compute: Callable[[], T]) -> T:
-        """Remember a result until a quad with `predicate` changes."""
-        version = self.quads.version(predicate)
-        if (known := self._summaries.get(key)) is None or known[0] != version:
-            known = self._summaries[key] = version, compute()
-        result: T = known[1]
-        return result
-
-    def _conflict(self, variable: str, arguments: Arguments, first: Quad, second: Quad) -> ModelError:
-        said = [statement_text(Finding(variable, arguments, each)) for each in self.evidence(variable, [first, second])]
-        places = [described(self.quads, quad.triple, quad.graph_name) for quad in (first, second)]
+    def _conflict(self, variable: str, first: Said, second: Said) -> ModelError:
+        texts = [statement_text(Finding(variable, first[0], each)) for each in self.evidence(variable, [first, second])]
+        origins = [(ledger_node(quad.triple, quad.graph_name), quad.graph_name) for *_, quad in (first, second)]
+        places = [described(self.quads, *origin) for origin in origins]
         return ModelError(
-            f"{Atom(variable, arguments)} has two findings: {said[0]} ({places[0]}) and {said[1]} ({places[1]}); "
+            f"{Atom(variable, first[0])} has two findings: {texts[0]} ({places[0]}) and {texts[1]} ({places[1]}); "
             "keep one, or choose a scenario",
-            place_of(self.quads, second.triple, second.graph_name),
+            place_of(self.quads, origins[1][0]),
         )

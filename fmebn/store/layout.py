@@ -25,7 +25,7 @@ THEORY = NamedNode("urn:fmebn:graph:theory")
 LEDGER = NamedNode("urn:fmebn:graph:ledger")
 """The graph that says where each statement came from. It also holds expectations and the format version."""
 SCENARIO, TUPLE, EVIDENCE = "urn:fmebn:scenario:", "urn:fmebn:tuple:", "urn:fmebn:evidence:"
-TRUE = Literal(True)
+TRUE, FALSE = Literal(True), Literal(False)
 
 KEPT_TERMS = 200_000
 
@@ -38,6 +38,11 @@ def scenario_of(graph: Any) -> str | None:
     """Return the name of the scenario that a graph holds, or None if it is not one."""
     is_scenario = isinstance(graph, NamedNode) and graph.value.startswith(SCENARIO)
     return unquote(graph.value.removeprefix(SCENARIO)) if is_scenario else None
+
+
+def is_content(graph: Any) -> bool:
+    """Whether a graph is part of what a store says. Others, such as scores, are only kept beside that."""
+    return isinstance(graph, DefaultGraph) or graph in (THEORY, LEDGER) or scenario_of(graph) is not None
 
 
 def digest(kind: str, *terms: object) -> NamedNode:
@@ -85,6 +90,10 @@ class Terms:
         self._nodes: dict[str, NamedNode] = {}
         self._names: dict[str, str] = {}
         self.classes = {kind.name: self.node(kind.link or kind.name) for kind in theory.types}
+        self.subtypes: dict[NamedNode, list[NamedNode]] = {}
+        for kind in theory.types:
+            if kind.supertype:
+                self.subtypes.setdefault(self.classes[kind.supertype], []).append(self.classes[kind.name])
         self.properties = {name: self.node(each.link or name) for name, each in theory.relation_named.items()}
         self.properties |= {name: self.node(each.link or name) for name, each in theory.variables.items()}
 

@@ -1,28 +1,28 @@
 """Where each stored statement came from, and the comments that it had there."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Quad, Triple
+from pyoxigraph import Literal, NamedNode, Quad
 
 from fmebn.errors import Location
-from fmebn.ontology.rdf.vocabulary import FM, RDFS
+from fmebn.ontology.rdf.vocabulary import FM, FORMAT_VERSION, RDFS
 from fmebn.ontology.text.lines import Origin
 from fmebn.ontology.values import Value
-from fmebn.store.layout import LEDGER, ledger_node, scenario_of
-from fmebn.store.quads import Graphs, Quads
+from fmebn.store.layout import LEDGER, scenario_of
+from fmebn.store.quads import Quads, only
 
-ONLY_LEDGER: Graphs = defaultdict(bool, {LEDGER: True})
+ONLY_LEDGER = only(LEDGER)
+FORMAT = Quad(LEDGER, FM.formatVersion, Literal(FORMAT_VERSION), LEDGER)
 
 _PLACE = re.compile(r"(.*):(\d+):(\d+)#(\d+)", re.DOTALL)
 
 
-def entry_quads(node: NamedNode, value: Value, number: int) -> Iterator[Quad]:
+def entry_quads(node: NamedNode, value: Value, at: Location | None, number: int) -> Iterator[Quad]:
     """`number` counts through one edit, and keeps the order of statements from sources that have no lines."""
-    at = value.at or Location("")
-    yield Quad(node, FM.source, Literal(f"{at.source}:{at.line}:{at.column}#{number}"), LEDGER)
+    source, line, column = at or ("", 0, 0)
+    yield Quad(node, FM.source, Literal(f"{source}:{line}:{column}#{number}"), LEDGER)
     if value.note:
         yield Quad(node, RDFS.comment, Literal(value.note), LEDGER)
     if value.remark:
@@ -51,13 +51,13 @@ def reading_order(entry: Sequence[Quad]) -> tuple[bool, str, int, int]:
     return True, "~", 0, 0
 
 
-def place_of(quads: Quads, triple: Triple, graph: Any) -> Location | None:
-    return origin_of(entries(quads, [ledger_node(triple, graph)])[0]).get("at")
+def place_of(quads: Quads, entry: NamedNode) -> Location | None:
+    return origin_of(entries(quads, [entry])[0]).get("at")
 
 
-def described(quads: Quads, triple: Triple, graph: Any) -> str:
+def described(quads: Quads, entry: NamedNode, graph: Any) -> str:
     """Say, for a message, where a stored statement came from."""
-    at, scenario = place_of(quads, triple, graph), scenario_of(graph)
-    if at and at.line:
+    at, scenario = place_of(quads, entry), scenario_of(graph)
+    if at:
         return str(at)
     return "the ontology" if scenario is None else f"scenario {scenario}" if scenario else "the base findings"

@@ -1,5 +1,6 @@
 """The little that fact look-ups need from an RDF store, and a view that changes one without writing to it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Protocol
@@ -8,11 +9,13 @@ import pyoxigraph
 from pyoxigraph import NamedNode, Quad
 
 from fmebn.errors import Location
+from fmebn.ontology.rdf.vocabulary import RDF
 
 Pair = tuple[Any, Any]
 """A subject and an object; None matches any."""
 Graphs = Mapping[Any, bool]
 """Says of any graph name whether it applies."""
+ANY: Sequence[Pair] = [(None, None)]
 
 
 class Change(NamedTuple):
@@ -20,6 +23,13 @@ class Change(NamedTuple):
 
     added: Collection[Quad] = ()
     removed: Collection[Quad] = ()
+
+    def predicates(self) -> set[NamedNode | None]:
+        """Return the predicates whose `Quads.version` this changes."""
+        found = {quad.predicate for quads in self for quad in quads}
+        if any(each.value.startswith(f"{RDF.iri}_") for each in found):
+            found.add(RDF["_1"])
+        return {None, *found} if found else set()
 
 
 class Quads(Protocol):
@@ -32,17 +42,25 @@ class Quads(Protocol):
     ) -> list[list[Quad]]:
         """Return the quads that match each pair: all of them, or at least `limit`."""
 
-    def version(self, predicate: NamedNode) -> Hashable:
-        """Return a token that changes whenever a quad with this predicate comes or goes."""
+    def version(self, predicate: NamedNode | None) -> Hashable:
+        """Return a token that changes whenever a quad with this predicate, or with any, comes or goes.
+
+        `rdf:_1` stands for every place in a sequence.
+        """
 
     def graph(self, name: Any) -> list[Quad]: ...
 
-    def graph_names(self) -> list[Any]: ...
+    def graph_names(self) -> list[Any]:
+        """Return the named graphs, of which some may be empty."""
 
     def apply(self, change: Change) -> None:
         """Make a change whole, or not at all."""
 
     def close(self) -> None: ...
+
+
+def only(*graphs: Any) -> Graphs:
+    return defaultdict(bool, dict.fromkeys(graphs, True))
 
 
 def matching(
@@ -62,25 +80,25 @@ class Overlay:
         self.base, self.at, self.owns_base = base, base.at, owns_base
         self.added = pyoxigraph.Store()
         self.removed: set[Quad] = set()
-        self._tokens: dict[NamedNode, object] = {}
+        self._tokens: dict[NamedNode | None, object] = {}
 
     def apply(self, change: Change) -> None:
+        self._tokens.update(dict.fromkeys(change.predicates(), object()))
         for quad in change.removed:
             self.added.remove(quad)
         self.added.extend(change.added)
         self.removed.update(*change)  # An added quad hides its twin in the base, so that none is seen twice.
-        self._tokens.update(dict.fromkeys({quad.predicate for quads in change for quad in quads}, object()))
 
     def match(
         self, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None = None
     ) -> list[list[Quad]]:
-        if predicate is not None and predicate not in self._tokens:
+        if predicate not in self._tokens:
             return self.base.match(predicate, pairs, graphs, limit)
         below = self.base.match(predicate, pairs, graphs, limit and limit + len(self.removed))
         above = matching(self.added, predicate, pairs, graphs, limit)
         return [self._visible(old) + new for old, new in zip(below, above, strict=True)]
 
-    def version(self, predicate: NamedNode) -> Hashable:
+    def version(self, predicate: NamedNode | None) -> Hashable:
         below = self.base.version(predicate)
         return (below, self._tokens[predicate]) if predicate in self._tokens else below
 
