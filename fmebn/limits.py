@@ -38,3 +38,9 @@ ENDPOINT_SECONDS = 60.0
 
 SCORES = 20_000_000
 """Ground variables that one call of `score` answers."""
+
+BACKUP_BYTES = 16 << 30
+"""One backup of a store, after decompression."""
+
+STORE_WAIT_SECONDS = 3.0
+"""How long a process waits for a store that another one holds."""

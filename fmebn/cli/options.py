@@ -13,15 +13,28 @@ if TYPE_CHECKING:
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
     """Add the sources, and the options that add to them without changing them."""
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a model, a file of findings or a store")
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a model, an ontology, a table or a store")
+    add_statements(parser)
+    add_scenarios(parser)
+
+
+def add_store(parser: argparse.ArgumentParser, text: str = "a store's directory") -> None:
+    parser.add_argument("store", metavar="STORE", help=text)
+
+
+def add_statements(parser: argparse.ArgumentParser) -> None:
     repeated = {"action": "append", "default": []}
     for flags, dest, metavar, kind, text in (
         (["-e", "--entities"], "entities", "TYPE=a,b", _members, "add entities of a type"),
         (["--order"], "orders", "TYPE=a,b", _members, "set the entities of an ordered type, first to last"),
         (["-f", "--finding"], "findings", "FINDING", str, "add a finding or a fact, or replace a stored one"),
-        (["--scenario"], "scenarios", "NAME", str, "apply only this findings block (default: all)"),
     ):
         parser.add_argument(*flags, dest=dest, metavar=metavar, type=kind, help=text, **repeated)  # type: ignore[arg-type]
+
+
+def add_scenarios(parser: argparse.ArgumentParser) -> None:
+    text = "apply only this findings block (default: all)"
+    parser.add_argument("--scenario", dest="scenarios", metavar="NAME", action="append", default=[], help=text)
 
 
 def add_atoms(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -45,17 +58,32 @@ def opened(options: argparse.Namespace, *, warn: bool = True) -> Iterator["Knowl
 
     with load(*options.sources) as loaded:
         if warn:
-            tell(
-                *loaded.warnings
-                if len(loaded.warnings) < 3
-                else [f"{len(loaded.warnings)} warnings; 'fmebn check' lists them"]
-            )
+            tell_warnings(loaded)
         kb = loaded.within(options.scenarios) if options.scenarios else loaded
-        for kind, entities in options.orders:
-            kb.set_order(kind, entities)
-        for kind, entities in options.entities:
-            kb.add_entities(kind, entities)
+        state_entities(kb, options)
         yield kb.assuming(*options.findings) if options.findings else kb
+
+
+@contextmanager
+def writing(options: argparse.Namespace) -> Iterator["KnowledgeBase"]:
+    """Open the store of `add_store`, which must exist, for writing."""
+    import fmebn
+    from fmebn.store.embedded import require_store
+
+    require_store(options.store)
+    with fmebn.open(options.store) as kb:
+        yield kb
+
+
+def state_entities(kb: "KnowledgeBase", options: argparse.Namespace, scenario: str | None = None) -> None:
+    for kind, entities in options.orders:
+        kb.set_order(kind, entities, scenario=scenario)
+    for kind, entities in options.entities:
+        kb.add_entities(kind, entities, scenario=scenario)
+
+
+def tell_warnings(kb: "KnowledgeBase") -> None:
+    tell(*kb.warnings if len(kb.warnings) < 3 else [f"{len(kb.warnings)} warnings; 'fmebn check' lists them"])
 
 
 def _members(text: str) -> tuple[str, list[str]]:

@@ -2,17 +2,20 @@
 
 import copy
 import threading
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Self, cast
 
-from fmebn.errors import ModelError, Problem, QueryError, unknown
+from fmebn.errors import ModelError, Problem, QueryError, StoreError, unknown
 from fmebn.ontology.names import Atom
 from fmebn.ontology.theory import Theory
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.store.documents import scenario_names, stored_theory
+from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import Selection, Terms
-from fmebn.store.quads import Overlay, Quads
+from fmebn.store.quads import Change, Overlay, Quads
 
 
 class Model:
@@ -25,14 +28,25 @@ class Model:
 class Content:
     """A store and its theory. Views that differ only in their scenarios share one of these."""
 
-    def __init__(self, quads: Quads, model: Model | None) -> None:
-        self.quads, self.model = quads, model
+    def __init__(self, quads: Quads) -> None:
+        self.quads = quads
+
+    @cached_property
+    def model(self) -> Model | None:
+        theory = stored_theory(self.quads).theory
+        return Model(theory) if theory else None
+
+    def apply(self, change: Change, theory: Theory | None) -> None:
+        """Make a change that may bring another theory. Without `theory`, or if interrupted, it is read back."""
+        vars(self).pop("model", None)
+        self.quads.apply(change)
+        if theory:
+            self.model = Model(theory)
 
 
 class Core:
     def __init__(self, quads: Quads) -> None:
-        theory = stored_theory(quads).theory
-        self._content = Content(quads, Model(theory) if theory else None)
+        self._content = Content(quads)
         self._selection = Selection()
         self._lock = threading.RLock()
         self._facts: StoredFacts | None = None
@@ -53,6 +67,14 @@ class Core:
     def close(self) -> None:
         """Let go of the store, so that another process can open it."""
         self.quads.close()
+
+    def announce(self, address: str) -> None:
+        """Tell the processes that find the store in use where this one answers queries."""
+        store = self.quads
+        while isinstance(store, Overlay):
+            store = store.base
+        if isinstance(store, EmbeddedStore):
+            store.announce(address)
 
     @property
     def quads(self) -> Quads:
@@ -90,16 +112,31 @@ class Core:
 
     def within(self, scenarios: str | Iterable[str]) -> Self:
         """Return a view of the same store in which only these scenarios, and the unnamed findings, apply."""
-        chosen, known = [scenarios] if isinstance(scenarios, str) else list(scenarios), self.scenarios
-        for name in chosen:
-            if name and name not in known:
-                raise QueryError(unknown("scenario", name, known))
         view = copy.copy(self)
-        view._selection = Selection(chosen)
+        view._selection = Selection(self._known_scenarios(scenarios))
         return view
 
     def scratch(self) -> Self:
         """Return a view whose edits are its own, and never reach the store."""
         view = copy.copy(self)
-        view._content, view._facts = Content(Overlay(self.quads), self._content.model), None
+        view._content, view._facts = Content(Overlay(self.quads)), None
+        view._content.model = self._content.model
         return view
+
+    @contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """Give a view whose edits reach the store as one, when the block ends without an error."""
+        with self._lock:
+            draft, version = self.scratch(), self.quads.version(None)
+            yield draft
+            if self.quads.version(None) != version:
+                raise StoreError("the store was edited beside the transaction, which is dropped", self.quads.at)
+            self._content.apply(cast(Overlay, draft.quads).change(), draft._loaded_theory)
+            self.warnings = draft.warnings
+
+    def _known_scenarios(self, scenarios: str | Iterable[str]) -> list[str]:
+        chosen, known = [scenarios] if isinstance(scenarios, str) else list(scenarios), self.scenarios
+        for name in chosen:
+            if name and name not in known:
+                raise QueryError(unknown("scenario", name, known))
+        return chosen

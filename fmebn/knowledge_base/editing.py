@@ -3,41 +3,63 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
+from fmebn.collector import paused
 from fmebn.errors import ModelError, Problem, QueryError, unknown
-from fmebn.files import PathLike
-from fmebn.knowledge_base.core import Core, Model
+from fmebn.knowledge_base.core import Core
+from fmebn.knowledge_base.sources import Source, read_any
 from fmebn.ontology.checks import check_statements
-from fmebn.ontology.sources import read_documents, read_mebn
+from fmebn.ontology.sources import checked, read_mebn
 from fmebn.ontology.statements import BASE, Document, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.findings import parse_statements
-from fmebn.store.documents import document_change
+from fmebn.store.documents import document_change, replacement
 from fmebn.store.edits import Edit
+from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.layout import Selection
 
 
 class Editing(Core):
-    def load(self, *sources: PathLike) -> None:
-        """Add files. A theory takes the place of the stored version of it; loading a file twice changes nothing."""
-        with self._lock:
-            self.add_document(read_documents(sources, self._loaded_theory, self._every_entity()))
+    @paused()
+    def load(self, *sources: Source, replace: bool = False) -> None:
+        """Add sources, all or none. A theory takes the place of its stored version; loading twice changes nothing.
 
-    def load_text(self, text: str, source: str = "text") -> None:
+        A statement that contradicts its scenario is an error or, with `replace`, takes the place of the old one.
+        """
+        with self._lock:
+            self.add_document(read_any(sources, self._loaded_theory, self._every_entity()), replace=replace)
+
+    @paused()
+    def load_text(self, text: str, source: str = "text", *, replace: bool = False) -> None:
         """Add `.mebn` text. `source` names it in messages."""
         with self._lock:
-            self.add_document(read_mebn(text, source, self._loaded_theory))
+            self.add_document(read_mebn(text, source, self._loaded_theory), replace=replace)
 
-    def add_document(self, document: Document) -> None:
+    @paused()
+    def add_document(self, document: Document, *, replace: bool = False) -> None:
         """Add a document that has passed `fmebn.ontology.sources.checked`."""
         with self._lock:
-            self.quads.apply(document_change(self.quads, document, self._loaded_theory))
+            change = document_change(self.quads, document, self._loaded_theory, replacing=replace)
             if document.theory:
-                self._content.model = Model(document.theory)
-            self.warnings += document.warnings
+                self._content.apply(change, document.theory)
+            else:
+                self.quads.apply(change)
+            self.warnings = tuple(dict.fromkeys(self.warnings + document.warnings))
 
+    @paused()
+    def replace_document(self, document: Document) -> None:
+        """Check a document, and make it all that the store says. Only the difference is written."""
+        with self._lock:
+            document = checked(document._replace(warnings=()))
+            if document.scenarios and not document.theory:
+                raise ModelError("there is no theory for these statements to speak of")
+            content = document_change(EmbeddedStore(), document, None).added
+            self._content.apply(replacement(self.quads, content), document.theory)
+            self.warnings = document.warnings
+
+    @paused()
     def observe(self, *findings: str | Statement, scenario: str | None = None) -> None:
         """State findings, facts or entities, each in the place of any that applies to the same thing.
 
-        With `scenario`, they go into that scenario, and replace only what it or the unnamed findings say.
+        With `scenario`, or `within` one scenario, they go into it, and replace only what applies there.
         """
         with self._lock:
             self._state(self._parsed(findings), scenario)
@@ -46,23 +68,25 @@ class Editing(Core):
         """Return a view in which these findings hold as well. The store is left as it is."""
         with self._lock:
             view, statements = self.scratch(), self._parsed(findings)
-            view._state(statements, None)
+            view._apply(Scenario(BASE, tuple(statements)), view._selection)
             view._assumed += tuple(each.atom for each in statements if isinstance(each, Finding))
             return view
 
-    def add_entities(self, type_name: str, entities: Iterable[str | int], degree: float = 1.0) -> None:
+    def add_entities(
+        self, type_name: str, entities: Iterable[str | int], degree: float = 1.0, *, scenario: str | None = None
+    ) -> None:
         """Give entities a type, to a degree. Those new to an ordered type go at its end."""
         with self._lock:
             names = self._names(entities)
             if type_name in self.theory.type_named and self.theory.type_named[type_name].ordered and degree == 1:
-                self.set_order(type_name, dict.fromkeys([*self.facts.order(type_name), *names]))
+                self.set_order(type_name, dict.fromkeys([*self.facts.order(type_name), *names]), scenario=scenario)
             else:
-                self._state([Member(type_name, name, float(degree)) for name in names], None)
+                self._state([Member(type_name, name, float(degree)) for name in names], scenario)
 
-    def set_order(self, type_name: str, entities: Iterable[str | int]) -> None:
+    def set_order(self, type_name: str, entities: Iterable[str | int], *, scenario: str | None = None) -> None:
         """Replace the entities of an ordered type, first to last."""
         with self._lock:
-            self._state([Order(type_name, tuple(self._names(entities)))], None)
+            self._state([Order(type_name, tuple(self._names(entities)))], scenario)
 
     def entities(self, type_name: str) -> list[str]:
         """Return the entities of a type: in order if it is ordered, and otherwise by name."""
@@ -92,9 +116,18 @@ class Editing(Core):
             raise ModelError(problems)
         return statements
 
+    @paused()
     def _state(self, statements: Sequence[Statement], scenario: str | None) -> None:
-        if problems := check_statements(self.theory, statements):
+        if not statements:
+            return
+        if scenario is None and len(chosen := (self._selection.scenarios or frozenset()) - {BASE}) == 1:
+            (scenario,) = chosen
+        replacing = Selection([scenario]) if scenario else self._selection
+        self._apply(Scenario(scenario or BASE, tuple(statements)), replacing)
+
+    def _apply(self, scenario: Scenario, replacing: Selection) -> None:
+        if problems := check_statements(self.theory, scenario.statements):
             raise ModelError(problems)
-        edit = Edit(self.model.terms, self.quads, self._selection if scenario is None else Selection([scenario]))
-        edit.add([Scenario(scenario or BASE, tuple(statements))])
+        edit = Edit(self.model.terms, self.quads, typed=True)
+        edit.add(scenario, replacing)
         self.quads.apply(edit.change())

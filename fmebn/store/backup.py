@@ -42,7 +42,9 @@ def read_backup(path: PathLike) -> list[Quad]:
     try:
         quads = list(pyoxigraph.parse(content.removeprefix(b"\xef\xbb\xbf"), RdfFormat.N_QUADS))
     except SyntaxError as error:
-        raise ModelError(f"this is not a whole N-Quads backup: {error.msg}", at._replace(line=error.lineno or 0)) from None
+        raise ModelError(
+            f"this is not a whole N-Quads backup: {error.msg}", at._replace(line=error.lineno or 0)
+        ) from None
     if (header := _HEADER.match(content)) and len(quads) < int(header[1]):
         raise ModelError(f"this backup is cut short: it has {len(quads):,} of {int(header[1]):,} quads", at)
     versions = [quad.object for quad in quads if quad.predicate == FORMAT.predicate and quad.subject == LEDGER]

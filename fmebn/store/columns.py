@@ -31,18 +31,18 @@ class StoredColumns:
 
     def column(self, variable: str, arguments: Sequence[Arguments]) -> list[Said]:
         if len(arguments[0]) == 1 and variable not in self._scanned:
-            self._scanned[variable] = self._scan(variable) if self.scan else None
+            self._scanned[variable] = self._scan(variable) if self.scan and self.facts.is_plain(variable) else None
         if (objects := self._scanned.get(variable)) is None:
             return [found.get(own) for own, found in zip(arguments, self.matching(variable, arguments), strict=True)]
         numbers = np.fromiter(map(self._by_arguments.get, arguments, repeat(-1)), np.int64, len(arguments))
         return self._read(variable, objects[np.minimum(numbers, len(objects) - 1)].tolist())
 
     def matching(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Said]]:
-        found = self.facts.finding_quads(variable, patterns)
-        said = iter(self._read(variable, [quad.object for each in found for _, quad in each]))
+        found = self.facts.said(variable, patterns)
+        said = iter(self._read(variable, [term for each in found for _, term, _ in each]))
         result: list[dict[Arguments, Said]] = [{} for _ in found]
         for findings, each in zip(result, found, strict=True):
-            for (arguments, _), value in zip(each, said, strict=False):
+            for (arguments, _, _), value in zip(each, said, strict=False):
                 if findings.setdefault(arguments, value) is not value:
                     findings[arguments] = SEVERAL
         return result
@@ -81,7 +81,7 @@ class StoredColumns:
                 said[term] = term
             elif term is not None:
                 others.append(term)
-        quads = [Quad(predicate, predicate, term) for term in others]  # The subject only shows in messages.
+        quads = [((), term, Quad(predicate, predicate, term)) for term in others]  # Only messages show the quad.
         said.update(zip(others, tolerantly(partial(self.facts.evidence, variable), quads), strict=True))
         return list(map(said.__getitem__, terms))
 

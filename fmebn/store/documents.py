@@ -1,7 +1,7 @@
 """Whole documents into a store, and out of it again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,8 +14,7 @@ from fmebn.ontology.rdf.encoding import placement_triples, theory_triples
 from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.ontology.statements import BASE, Document, Member, Placement, Scenario
 from fmebn.ontology.theory import Theory
-from fmebn.store.edits import Edit
-from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.edits import Edit, unstored
 from fmebn.store.layout import LEDGER, THEORY, Selection, Terms, is_content, scenario_graph, scenario_of
 from fmebn.store.ledger import FORMAT, ONLY_LEDGER, entries, origin_of, reading_order
 from fmebn.store.listing import Inventory, Stored, mentions
@@ -34,15 +33,13 @@ def document_change(store: Quads, document: Document, current: Theory | None, *,
     """
     theory = document.theory or current
     if theory is None:
-        return Change([Quad(each.subject, each.predicate, each.object) for each in document.triples])
+        return Change(unstored(store, document.triples))
     if current and theory != current and (moved := _refitted(store, theory, current)):
-        emptied = Overlay(store)
-        emptied.apply(Change(removed=(gone := _statement_quads(store))))
-        staged = document_change(emptied, document._replace(scenarios=tuple(moved)), theory)
-        emptied.apply(staged)
-        rest = document_change(emptied, document, theory, replacing=replacing)
-        added = set(staged.added).difference(rest.removed).union(rest.added)
-        return Change(added, gone.union(staged.removed, rest.removed).difference(added))
+        staged, clearing = Overlay(store), Change(removed=_statement_quads(store))
+        staged.apply(clearing)
+        moving = document_change(staged, document._replace(scenarios=tuple(moved)), theory)
+        staged.apply(moving)
+        return clearing.then(moving).then(document_change(staged, document, theory, replacing=replacing))
     edit = Edit(Terms(theory), store)
     edit.add_triples(document.triples, replace=replacing)
     if document.theory or document.placements:
@@ -55,10 +52,11 @@ def document_change(store: Quads, document: Document, current: Theory | None, *,
     return edit.change()
 
 
-def replacement(store: Quads, document: Document) -> Change:
-    """Return the change after which a store says what a checked document does, and nothing else."""
-    new = dict.fromkeys([FORMAT, *document_change(EmbeddedStore(), document, None).added])
-    old = {quad for name in (DefaultGraph(), *store.graph_names()) if is_content(name) for quad in store.graph(name)}
+def replacement(store: Quads, content: Iterable[Quad]) -> Change:
+    """Return the change after which a store says what these quads do, and nothing else."""
+    new = dict.fromkeys([FORMAT, *content])
+    replaced = {DefaultGraph(), *filter(is_content, store.graph_names()), *(quad.graph_name for quad in new)}
+    old = {quad for name in replaced for quad in store.graph(name)}
     return Change([quad for quad in new if quad not in old], old.difference(new))
 
 
@@ -116,7 +114,7 @@ def _refitted(store: Quads, theory: Theory, current: Theory) -> list[Scenario]:
         )
     old, new = Terms(current), Terms(theory)
     reading = Terms(replace(current, imports=theory.imports))  # Entities keep their IRIs under new prefixes.
-    reading.classes, reading.subtypes, reading.properties = old.classes, old.subtypes, old.properties
+    reading.classes, reading.properties = old.classes, old.properties
     scenarios = list(stored_scenarios(store, reading))
     if problems := check_statements(theory, (statement for each in scenarios for statement in each.statements)):
         raise ModelError(

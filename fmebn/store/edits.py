@@ -1,8 +1,9 @@
 """Works out the quads that statements add and remove, and refuses those that contradict the store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from itertools import compress
+from typing import Any, TypeGuard
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Triple
 
@@ -15,20 +16,11 @@ from fmebn.ontology.text.phrases import statement_text
 from fmebn.progress import report
 from fmebn.store.entailment import GRADED
 from fmebn.store.evidence import evidence_term, is_evidence_node
-from fmebn.store.layout import (
-    LEDGER,
-    TUPLE,
-    Terms,
-    degree_node,
-    digest,
-    ledger_node,
-    order_node,
-    scenario_graph,
-)
+from fmebn.store.layout import LEDGER, TUPLE, Terms, degree_node, digest, ledger_node, order_node, scenario_graph
 from fmebn.store.ledger import described, entries, entry_quads
 from fmebn.store.listing import Held, Inventory, subject_of
 from fmebn.store.mentions import infer_types, stranded
-from fmebn.store.quads import Change, Graphs, Overlay, Quads, only
+from fmebn.store.quads import ANY, Change, Graphs, Overlay, Quads, only
 
 BATCH = 8192
 """The statements that are compared with the store in one look-up."""
@@ -78,13 +70,13 @@ class Edit:
 
     def add_triples(self, triples: Iterable[Triple], *, replace: bool = False) -> None:
         """Add the user's own triples. With `replace`, the value of a linked variable takes the place of its last."""
-        quads = [Quad(triple.subject, triple.predicate, triple.object) for triple in triples]
+        quads = unstored(self.quads, triples)
         self.added.update(dict.fromkeys(quads))
         self._declared += quads
         for name in self.terms.theory.variables if replace else ():
             predicate = self.terms.properties[name]
-            pairs = [(quad.subject, None) for quad in quads if quad.predicate == predicate]
             if len(self.terms.theory.signatures[name]) == 1:
+                pairs = [(quad.subject, None) for quad in quads if quad.predicate == predicate]
                 self.removed.update(*self.quads.match(predicate, pairs, only(DefaultGraph())))
 
     def add(self, scenario: Scenario, replacing: Graphs | None = None) -> None:
@@ -200,8 +192,8 @@ class Edit:
     def _sweep(self) -> None:
         """Remove the tuple and evidence nodes that only removed quads use. An added quad brings its own again."""
         gone = self.removed
-        tuples = {(q.subject, q.graph_name) for q in gone if str(q.subject).startswith(f"<{TUPLE}")}
-        tuples |= {(q.object, q.graph_name) for q in gone if str(q.object).startswith(f"<{TUPLE}")}
+        tuples = {(q.subject, q.graph_name) for q in gone if _is_tuple(q.subject)}
+        tuples |= {(q.object, q.graph_name) for q in gone if q.predicate == FM.subject and _is_tuple(q.object)}
         evidence: dict[tuple[Any, Any], int] = defaultdict(int)
         for quad in gone:
             if is_evidence_node(quad.object):
@@ -213,6 +205,24 @@ class Edit:
         for (node, graph), count in evidence.items():
             if gone.issuperset(self.quads.match(None, [(None, node)], only(graph), count + 1)[0]):
                 gone.update(self.quads.match(None, [(node, None)], only(graph))[0])
+
+
+def unstored(store: Quads, triples: Iterable[Triple]) -> list[Quad]:
+    """Return the quads for those of the user's own triples that the store does not hold yet."""
+    quads, own = [Quad(each.subject, each.predicate, each.object) for each in triples], only(DefaultGraph())
+    by_predicate = defaultdict(list)
+    for quad in quads:
+        by_predicate[quad.predicate].append(quad)
+    stored: set[Quad] = set()
+    for predicate, group in by_predicate.items():
+        if store.match(predicate, ANY, own, 1)[0]:
+            found = store.match(predicate, [(quad.subject, quad.object) for quad in group], own)
+            stored.update(compress(group, found))
+    return [quad for quad in quads if quad not in stored]
+
+
+def _is_tuple(term: Any) -> TypeGuard[NamedNode]:
+    return isinstance(term, NamedNode) and term.value.startswith(TUPLE)
 
 
 def _graded(triple: Triple, degree: float) -> list[Iterable[Any]]:

@@ -31,6 +31,11 @@ def is_store(path: PathLike) -> bool:
         return False
 
 
+def require_store(path: PathLike) -> None:
+    if not is_store(path):
+        raise StoreError("this is not a store, which is a directory that 'fmebn load' has made", Location(str(path)))
+
+
 class EmbeddedStore:
     """Implements `Quads`, and applies changes whole or not at all. Any number may be open `read_only` at once."""
 
@@ -108,7 +113,7 @@ class EmbeddedStore:
         marker = directory / MARKER
         if not is_store(directory):
             if self.read_only or directory.is_file():
-                raise StoreError("this is not a store, which is a directory that 'fmebn load' has made", self.at)
+                require_store(directory)
             directory.mkdir(parents=True, exist_ok=True)
             if {*directory.iterdir()} - {*directory.glob(NOTES)} and not is_store(directory):
                 raise StoreError("this directory holds other files, and no store", self.at)
@@ -145,7 +150,7 @@ def _update(change: Change) -> tuple[str, dict[NamedNode, Any]]:
     """Return a SPARQL update that makes a change, and the functions that it calls.
 
     The text holds only numbers, which the functions turn into terms, because SPARQL has no way to write a stored blank
-    node. They are built-in methods: Oxigraph would swallow a `KeyboardInterrupt` raised in Python code, and skip a quad.
+    node. They are built-in methods: Oxigraph would swallow a `KeyboardInterrupt` in Python code, and skip a quad.
     """
     operations: list[str] = []
     quads: list[Quad] = []

@@ -191,7 +191,9 @@ class Entailment:
 
         def steps(nodes: list[Any], forwards: bool) -> list[list[tuple[Any, float]]]:
             found = self._links(role.property, [(node, None) if forwards else (None, node) for node in nodes])
-            return [[(edge[forwards], edge[2]) for edge in edges if not isinstance(edge[1], Literal)] for edges in found]
+            return [
+                [(edge[forwards], edge[2]) for edge in edges if not isinstance(edge[1], Literal)] for edges in found
+            ]
 
         usable = [pair for pair in pairs if not any(isinstance(end, Literal) for end in pair)]
         every = {edge[0] for edge in self._links(role.property, ANY)[0]} if (None, None) in usable else ()

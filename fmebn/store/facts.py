@@ -108,6 +108,12 @@ class StoredFacts:
 
         return self._summary("found", variable, read)
 
+    def is_plain(self, variable: str) -> bool:
+        """Whether a variable's findings are just the quads of its own property."""
+        return len(self.entailment.axioms.roles(self.terms.properties[variable])) == 1 and not self._joins_entities(
+            variable
+        )
+
     def said(self, variable: str, patterns: Sequence[Pattern]) -> list[list[Said]]:
         """Return all that is said of the ground variables that match each pattern, whether or not it agrees."""
         name = self.terms.properties[variable]

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
 
+from fmebn.errors import QueryError, listing, unknown
+from fmebn.files import PathLike
 from fmebn.ontology.facts import Pattern
 from fmebn.ontology.rdf.decoding import Decoder
 from fmebn.ontology.rdf.vocabulary import FM, RDF
@@ -88,7 +91,9 @@ class Inventory:
             if names is None or name in names:
                 report(f"Reading {name}")
                 patterns = _patterns(len(signature), entities)
-                found += self.findings(name, patterns) if name in self.theory.variables else self.related(name, patterns)
+                found += (
+                    self.findings(name, patterns) if name in self.theory.variables else self.related(name, patterns)
+                )
                 if entities is not None and name in self.theory.variables:
                     found += self._referring(name, entities)
         found += [each for each in self.expectations() if names is None or each.statement.event.variable in names]  # type: ignore[attr-defined]
@@ -154,7 +159,7 @@ class Inventory:
         )
         return [
             Held(Member(kind, terms.name(node), degree), *rest)
-            for node, degree, *rest in rows
+            for node, degree, rest in rows
             if isinstance(node, NamedNode)
         ]
 
@@ -163,10 +168,15 @@ class Inventory:
         crisp = self.facts.related(partial(entailment.assertions, name), patterns)
         graded = self.facts.related(partial(entailment.reified, GRADED, name), patterns)
         rows = _with_degrees(
-            [(own, quad) for each in crisp for own, quad in each if _in_ontology(quad) or quad.triple == fact(relation, own)],
+            [
+                (own, quad)
+                for each in crisp
+                for own, quad in each
+                if _in_ontology(quad) or quad.triple == fact(relation, own)
+            ],
             [(own, fact(relation, own), quads) for each in graded for own, quads in each],
         )
-        return [Held(Fact(relation, arguments, degree), *rest) for arguments, degree, *rest in rows]
+        return [Held(Fact(relation, arguments, degree), *rest) for arguments, degree, rest in rows]
 
     def findings(self, variable: str, patterns: Sequence[Pattern]) -> list[Held]:
         name = self.terms.properties[variable]
@@ -242,13 +252,26 @@ def _in_ontology(quad: Quad) -> bool:
 
 def _with_degrees(
     crisp: Iterable[tuple[Any, Quad]], graded: Iterable[tuple[Any, Triple, list[Quad]]]
-) -> list[tuple[Any, float, Any, NamedNode, Sequence[Quad]]]:
+) -> list[tuple[Any, float, tuple[Any, NamedNode, Sequence[Quad]]]]:
     """Join stated triples with the nodes that grade them in the same graph. A triple of degree 0 has only its node."""
     rows = {(key, quad): (1.0, [quad]) for key, quad in crisp}
     for key, triple, description in graded:
         quad = Quad(triple.subject, triple.predicate, triple.object, description[0].graph_name)
         rows[key, quad] = degree_in(description), [quad, *description]
     return [
-        (key, degree, quad.graph_name, ledger_node(quad.triple, quad.graph_name), quads)
+        (key, degree, (quad.graph_name, ledger_node(quad.triple, quad.graph_name), quads))
         for (key, quad), (degree, quads) in rows.items()
     ]
+
+
+def comes_from(listed: Sequence[Stored], file: PathLike) -> list[Stored]:
+    """Keep the statements from a file, given by its path when it was loaded or by the end of that path."""
+    parts = PurePath(file).parts
+    sources = {each.statement.at.source for each in listed if each.statement.at}
+    chosen = {source for source in sources if PurePath(source).parts == parts}
+    chosen = chosen or {source for source in sources if PurePath(source).parts[-len(parts) :] == parts}
+    if len({PurePath(each) for each in chosen}) > 1:
+        raise QueryError(f"{file} could mean {listing(sorted(chosen))}")
+    if not chosen:
+        raise QueryError(unknown("source", str(file), sorted(sources)))
+    return [each for each in listed if each.statement.at and each.statement.at.source in chosen]

@@ -38,7 +38,9 @@ def infer_types(terms: Terms, declared: Quads, scenario: Scenario) -> tuple[list
                 for entity in sorted(users.keys() - set(order))
             ]
             continue
-        fresh = [entity for entity, degree in zip(users, here.memberships(kind, list(users)), strict=True) if degree is None]
+        fresh = [
+            entity for entity, degree in zip(users, here.memberships(kind, list(users)), strict=True) if degree is None
+        ]
         stored = _types_of(anywhere, fresh)
         for entity in fresh:
             earlier, has = inferred.get(entity), stored.get(entity, ())

@@ -24,6 +24,12 @@ class Change(NamedTuple):
     added: Collection[Quad] = ()
     removed: Collection[Quad] = ()
 
+    def then(self, later: "Change") -> "Change":
+        """Return the one change that has the effect of this and a later one."""
+        added = [quad for quad in self.added if quad not in later.removed] if later.removed else self.added
+        every = dict.fromkeys([*added, *later.added])
+        return Change(every, {*self.removed, *later.removed}.difference(every))
+
     def predicates(self) -> set[NamedNode | None]:
         """Return the predicates whose `Quads.version` this changes."""
         found = {quad.predicate for quads in self for quad in quads}
@@ -106,7 +112,12 @@ class Overlay:
         return self._visible(self.base.graph(name)) + list(self.added.quads_for_pattern(None, None, None, name))
 
     def graph_names(self) -> list[Any]:
-        return list({*self.base.graph_names(), *self.added.named_graphs()})
+        return list(dict.fromkeys([*self.base.graph_names(), *self.added.named_graphs()]))
+
+    def change(self) -> Change:
+        """Return the change that makes the base what this view shows."""
+        added = list(self.added)
+        return Change(added, self.removed.difference(added))
 
     def close(self) -> None:
         if self.owns_base:

@@ -9,13 +9,13 @@ from pyoxigraph import DefaultGraph
 
 from fmebn.errors import Problem, QueryError
 from fmebn.ontology.names import Atom, written
-from fmebn.ontology.statements import Expectation, Fact, Finding, Member, Order, Scenario, Statement
+from fmebn.ontology.statements import Fact, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.store.edits import Edit
 from fmebn.store.layout import Selection, Terms, scenario_graph, scenario_of
 from fmebn.store.ledger import entries
 from fmebn.store.listing import Held, Inventory, Stored, subject_of
-from fmebn.store.quads import Change, Graphs, Overlay, Quads, only
+from fmebn.store.quads import Change, Graphs, Quads, only
 
 Target = Stored | Statement | Atom
 """What to retract. An atom stands for any finding on it, and a fact or an entity for itself to any degree."""
