@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from fmebn.ontology.constraints import Constraint
 from fmebn.ontology.distributions import UNIFORM, Cause, Distribution, Row, Rule, Table, last_else
 from fmebn.ontology.evidence import ADVERBS, Domain
 from fmebn.ontology.expressions import (
@@ -188,6 +189,7 @@ class Theory(Value):
     exponent: float = 1.0
     tnorm: str = "min"
     adverbs: tuple[Adverb, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
 
     @cached_property
     def names(self) -> Names:

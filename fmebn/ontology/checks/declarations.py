@@ -8,6 +8,7 @@ import pyoxigraph
 
 from fmebn import limits
 from fmebn.errors import Problem, unknown
+from fmebn.ontology.checks.constraints import check_constraints
 from fmebn.ontology.checks.formulas import Scope
 from fmebn.ontology.checks.residents import check_resident
 from fmebn.ontology.expressions import Ordinary, Takes, conjuncts
@@ -41,7 +42,7 @@ def check_theory(theory: Theory) -> list[Problem]:
             problems.append(Problem(f"the terms of the scale {scale.name} leave a gap at {gap:g}", scale.at))
     for fragment in theory.fragments:
         problems += _fragment(theory, fragment)
-    return problems + _cycle(theory)
+    return problems + check_constraints(theory, theory.constraints) + _cycle(theory)
 
 
 def repeated(kind: str, named: Iterable[tuple[str, Value]]) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from pyoxigraph import NamedNode
 
-from fmebn.ontology import distributions, evidence, expressions, scales, statements, theory
+from fmebn.ontology import constraints, distributions, evidence, expressions, scales, statements, theory
 from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.ontology.values import Name, Value
 
@@ -41,6 +41,7 @@ PROPERTY_NAMES = {
     "shape": "membershipFunction",
 }
 ABSTRACT = (
+    constraints.Constraint,
     evidence.Evidence,
     evidence.Vector,
     expressions.Argument,

@@ -14,6 +14,7 @@ from fmebn.ontology.names import escaped
 from fmebn.ontology.scales import Scale, Term
 from fmebn.ontology.statements import BASE, Document, Placement, Scenario, Statement
 from fmebn.ontology.text.bodies import BodyReader, read_setting
+from fmebn.ontology.text.constraints import read_constraints
 from fmebn.ontology.text.findings import read_statements
 from fmebn.ontology.text.formulas import FormulaReader
 from fmebn.ontology.text.lines import Line, recovering, resolve, split_lines
@@ -31,6 +32,7 @@ SECTIONS = (
     "relation",
     "scale",
     "fragment",
+    "constraints",
     "findings",
     "layout",
 )
@@ -142,6 +144,7 @@ class _TheoryReader:
         outlines = self._each(self.sections["fragment"], self._outline)
         self._set(fragments=tuple(fragment for _, fragment, _ in outlines))
         self._set(fragments=tuple(self._fragment(*outline) for outline in outlines))
+        self._set(constraints=read_constraints(self.sections["constraints"], self.theory, self.problems))
         return self.theory
 
     def _set(self, **changes: Any) -> None:

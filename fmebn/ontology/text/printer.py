@@ -8,6 +8,7 @@ from fmebn.ontology.distributions import ANY_STATE, Cases, Distribution, NoisyMa
 from fmebn.ontology.evidence import BOOLEAN
 from fmebn.ontology.scales import Scale, Term
 from fmebn.ontology.statements import Document, Member, Scenario, Statement
+from fmebn.ontology.text.constraints import constraint_text
 from fmebn.ontology.text.phrases import (
     arguments_text,
     description_text,
@@ -80,7 +81,9 @@ def _theory(theory: Theory) -> list[list[str]]:
         types = ", ".join(map(name_text, relation.types))
         query = f" sparql {json.dumps(relation.query, ensure_ascii=False)}" if relation.query else ""
         declarations += _line(relation, f"relation {name_text(relation.name)}({types}){_link(relation.link)}{query}")
-    return [head, declarations, *map(_scale, theory.scales), *map(_fragment, theory.fragments)]
+    blocks = [head, declarations, *map(_scale, theory.scales), *map(_fragment, theory.fragments)]
+    constraints = [line for each in theory.constraints for line in _line(each, constraint_text(each))]
+    return [*blocks, ["constraints", *_indented(constraints)]] if constraints else blocks
 
 
 def _import(each: Import) -> str:

@@ -52,7 +52,7 @@ UNDERFLOW = 1e-260
 
 
 @inner_kernel
-def _describe(
+def describe(
     nodes: Ints, axes: Ints, first: int, end: int, strides: Ints, at: int, lanes: int, laned: bool, scratch: Ints
 ) -> int:
     """Push the lanes and `axes[first:end]`, for an operand whose strides start at `strides[at]`."""
@@ -64,7 +64,7 @@ def _describe(
 
 
 @inner_kernel
-def _describe_tail(cells: int, tail: int, scratch: Ints) -> int:
+def describe_tail(cells: int, tail: int, scratch: Ints) -> int:
     """Push the axes of a table beside its own contiguous tail."""
     one, zero = np.int64(1).item(), np.int64(0).item()
     return push_axis(scratch, push_axis(scratch, zero, tail, one), cells // tail, zero)
@@ -77,7 +77,7 @@ def _fill(table: Floats, start: int, cells: int, value: float) -> None:
 
 
 @inner_kernel
-def _rescale(table: Floats, start: int, cells: int, peaks: Floats, logarithms: bool) -> None:
+def rescale(table: Floats, start: int, cells: int, peaks: Floats, logarithms: bool) -> None:
     """Scale each lane to a peak of 1, noting the old peaks."""
     lanes = len(peaks)
     if lanes == 1 and not logarithms:  # The usual case, as loops that vectorise.
@@ -166,7 +166,7 @@ def _collect(
             else:
                 factor, start = weights, operands[i, OFFSET] * lanes
                 floor *= _floor(weights, start, nodes[owner, STATES] * lanes)
-            count = _describe(
+            count = describe(
                 nodes,
                 axes,
                 cliques[c, AXES],
@@ -183,8 +183,8 @@ def _collect(
             return False
         message, tail = cliques[c, MESSAGE] * lanes, cliques[c, MESSAGE_CELLS] * lanes
         _fill(work, message, tail, -np.inf if logarithms else 0.0)
-        walk(fold, work, base, work, message, scratch, _describe_tail(cells, tail, scratch), stage)
-        _rescale(work, message, cliques[c, MESSAGE_CELLS], peaks, logarithms)
+        walk(fold, work, base, work, message, scratch, describe_tail(cells, tail, scratch), stage)
+        rescale(work, message, cliques[c, MESSAGE_CELLS], peaks, logarithms)
         message_floors[c] = _floor(work, message, tail)
         for lane in range(lanes):
             if logarithms:
@@ -229,16 +229,16 @@ def _distribute(
                     while head > cliques[c, MESSAGE_CELLS]:
                         head //= nodes[axes[first + skipped], STATES]
                         skipped += 1
-                count = _describe(nodes, axes, first + skipped, end, strides, at + skipped, lanes, lanes > 0, scratch)
+                count = describe(nodes, axes, first + skipped, end, strides, at + skipped, lanes, lanes > 0, scratch)
                 walk(fold, work, table, marginals, operands[i, OFFSET] * lanes, scratch, count, stage)
             elif kind == CHILD_MESSAGE and cliques[owner, REVISITED]:
                 message, tail = cliques[owner, MESSAGE] * lanes, cliques[owner, MESSAGE_CELLS] * lanes
                 _fill(work, fresh, tail, nothing)
-                count = _describe(nodes, axes, first, end, strides, at, lanes, lanes > 0, scratch)
+                count = describe(nodes, axes, first, end, strides, at, lanes, lanes > 0, scratch)
                 walk(fold, work, base, work, fresh, scratch, count, stage)
-                _rescale(work, fresh, cliques[owner, MESSAGE_CELLS], peaks, logarithms)
+                rescale(work, fresh, cliques[owner, MESSAGE_CELLS], peaks, logarithms)
                 _exchange(work, message, tail, logarithms)
-                count = _describe_tail(cliques[owner, CELLS] * lanes, tail, scratch)
+                count = describe_tail(cliques[owner, CELLS] * lanes, tail, scratch)
                 walk(
                     ADD if logarithms else MULTIPLY,
                     work,
@@ -303,7 +303,7 @@ def execute(
             continue
         start, end = offsets[v] * lanes, (offsets[v] + nodes[v, STATES]) * lanes
         if logarithms:
-            _rescale(marginals, start, nodes[v, STATES], totals, logarithms)
+            rescale(marginals, start, nodes[v, STATES], totals, logarithms)
             for j in range(start, end):
                 marginals[j] = math.exp(marginals[j])
         totals.fill(0.0)

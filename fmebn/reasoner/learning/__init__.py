@@ -1,0 +1,1 @@
+"""Learning tables, scales and structure from data and from experts."""
