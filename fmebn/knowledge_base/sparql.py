@@ -56,7 +56,9 @@ class Sparql(Scoring):
         """Make a SPARQL update, whole or not at all. What it says in the theory's terms is checked as findings are."""
         request = self._screened(text, "update")
         if request.form and not request.is_update:
-            raise QueryError("expected an update, which starts with a word such as INSERT or DELETE", Location("update"))
+            raise QueryError(
+                "expected an update, which starts with a word such as INSERT or DELETE", Location("update")
+            )
         with self._lock:
             dataset = self._new_dataset()
             require_stored_graphs(request, (), dataset.graphs)
@@ -87,13 +89,15 @@ class Sparql(Scoring):
             dataset.cover(joins_of(request, own_dataset=bool(defaults)))
         graphs: dict[str, Any] = {"default_graph": defaults, "named_graphs": named} if defaults or named else {}
         result, exact = self._run(
-            request, dataset, lambda text, **options: Result.drained(dataset.rdf.query(text, **options, **graphs), names)
+            request,
+            dataset,
+            lambda text, **options: Result.drained(dataset.rdf.query(text, **options, **graphs), names),
         )
         return replace(result, exact=exact)
 
     def _run(self, request: Request, dataset: Dataset, evaluate: Callable[..., T]) -> tuple[T, bool]:
         """Evaluate a request with its calls answered, and say whether all those answers were exact."""
-        functions = dataset.facts and Functions(dataset.facts, self.query_each)
+        functions = Functions(dataset.facts, self.query_each) if dataset.facts else None
 
         def answer(calls: list[Call]) -> dict[Call, Outcome]:
             with self._lock:

@@ -83,7 +83,9 @@ def _checked_sites(request: Request) -> int:
         return 0
     given = {part.start: part for _, arguments in sites for part in arguments.parts if part.kind == "variable"}
     elsewhere = Counter(
-        request.spelling(part)[1:] for part in request.root.walk() if part.kind == "variable" and part.start not in given
+        request.spelling(part)[1:]
+        for part in request.root.walk()
+        if part.kind == "variable" and part.start not in given
     )
     for name, arguments in sites:
         if name not in USAGE:

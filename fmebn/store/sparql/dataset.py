@@ -72,7 +72,9 @@ class Dataset:
             if len(subjects) > 1 and len(objects) > 1:
                 objects = [None]
             pairs = [pair for pair in product(subjects, objects) if isinstance(pair[0], NamedNode | BlankNode | None)]
-            found = [q for each in predicates if isinstance(each, NamedNode | None) for q in self._read(each, pairs, pattern)]
+            found = [
+                q for each in predicates if isinstance(each, NamedNode | None) for q in self._read(each, pairs, pattern)
+            ]
             for position, place in enumerate(pattern[:3] if waiting else ()):
                 if isinstance(place, str):
                     possible[place] = {quad[position] for quad in found}

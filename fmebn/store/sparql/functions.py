@@ -1,4 +1,4 @@
-"""The functions that SPARQL can call: `fm:probability`, `fm:mostProbable`, `fm:expected`, `fm:exact` and `fm:degree`."""
+"""What SPARQL can call: `fm:probability`, `fm:mostProbable`, `fm:expected`, `fm:exact` and `fm:degree`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

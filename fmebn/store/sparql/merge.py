@@ -19,7 +19,9 @@ class Merge:
         self.kinds: dict[NamedNode, str] = {}
         if facts:
             terms = facts.terms
-            self.aliases = {terms.node(name): node for name, node in terms.properties.items() if terms.node(name) != node}
+            self.aliases = {
+                terms.node(name): node for name, node in terms.properties.items() if terms.node(name) != node
+            }
             self.kinds = {each: name for name, node in terms.classes.items() for each in (node, terms.node(name))}
 
     def match(self, predicate: NamedNode | None, pairs: Sequence[Pair], limit: int | None = None) -> list[Quad]:

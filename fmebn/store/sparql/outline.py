@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-
 from pyoxigraph import NamedNode
 
 from fmebn import limits

@@ -7,7 +7,6 @@ from html import escape
 from itertools import islice
 from typing import Any
 
-
 import pyoxigraph
 from pyoxigraph import BlankNode, Literal, NamedNode, QueryBoolean, QuerySolutions, RdfFormat, Triple
 
@@ -150,7 +149,9 @@ class Result(Sequence[dict[str, Any]]):
         prefixes = {"": self.names.namespace, **self.names.prefixes} if format == "turtle" else None
         triples = (Triple(*row) for row in self.rows)
         try:
-            written = pyoxigraph.serialize(triples, None, RdfFormat.from_media_type(GRAPH_FORMATS[format]), prefixes=prefixes)
+            written = pyoxigraph.serialize(
+                triples, None, RdfFormat.from_media_type(GRAPH_FORMATS[format]), prefixes=prefixes
+            )
         except OSError as error:
             raise QueryError(f"this graph cannot be written as {format}: {error}") from None
         return (written or b"").decode()

@@ -91,7 +91,9 @@ def _worded(request: Request, message: str) -> QueryError:
 
 def _operators(parts: Sequence[Part], *, in_expression: bool = False) -> int:
     """Count what deepens the engine's tree of operations. Data and lists of arguments do not."""
-    data = {place + (1 if part.key == "DATA" else 2) for place, part in enumerate(parts) if part.key in ("DATA", "VALUES")}
+    data = {
+        place + (1 if part.key == "DATA" else 2) for place, part in enumerate(parts) if part.key in ("DATA", "VALUES")
+    }
     return sum(
         1 + _operators(part.parts, in_expression=part.is_expression)
         for place, part in enumerate(parts)

@@ -90,7 +90,8 @@ class Update:
         added = [spellings.get(quad, quad) for quad in stated.added if quad.subject not in unrecorded]
         staged.apply(Change(added, stated.removed))
         self._require_agreement(terms, staged, scenarios)
-        self._require_whole(facts, StoredFacts(terms, staged, facts.graphs))
+        self._require_whole(terms, staged)
+        self._require_types(facts, StoredFacts(terms, staged, facts.graphs))
         return Change(own + added, self.removed.union(stated.removed).difference(own, added))
 
     def _unaliased(self, quad: Quad) -> Quad:
@@ -131,7 +132,10 @@ class Update:
         for name in names:
             arity = len(terms.theory.signatures[name])
             if name in terms.theory.variables:
-                yield graph, Finding(name, self._arguments(terms, subject, arity), self._evidence(terms, name, term), at=at)
+                yield (
+                    graph,
+                    Finding(name, self._arguments(terms, subject, arity), self._evidence(terms, name, term), at=at),
+                )
             elif term == TRUE if arity == 1 else isinstance(term, NamedNode):
                 last = (terms.name(term),) if arity > 1 else ()
                 yield graph, Fact(name, self._arguments(terms, subject, max(arity - 1, 1)) + last, degree, at=at)
@@ -179,7 +183,9 @@ class Update:
         orders = set(map(order_node, terms.classes.values()))
         for quad in own:
             if self.merge.selection[quad.graph_name] and (is_evidence_node(quad.subject) or quad.subject in orders):
-                raise ModelError("this node cannot be edited; state the finding or the order anew", Location(str(quad.triple)))
+                raise ModelError(
+                    "this node cannot be edited; state the finding or the order anew", Location(str(quad.triple))
+                )
 
     def _require_agreement(self, terms: Terms, staged: Overlay, scenarios: dict[str, list[Statement]]) -> None:
         for name, statements in scenarios.items():
@@ -188,21 +194,27 @@ class Update:
                 if isinstance(finding, Finding):
                     facts.findings(finding.variable, [finding.arguments])  # Raises if there are two.
 
-    def _require_whole(self, before: StoredFacts, after: StoredFacts) -> None:
-        """Refuse to delete a part of a statement that stays, or the type of an entity that statements still need."""
-        terms, theory, entities = after.terms, after.theory, set()
+    def _require_whole(self, terms: Terms, staged: Overlay) -> None:
+        """Refuse to delete a part of a statement that stays."""
         for quad in sorted(self.removed, key=str):
             subject, graphs = quad.subject, self._graphs(quad.graph_name)
-            if not isinstance(subject, NamedNode) or after.quads.match(quad.predicate, [(subject, quad.object)], graphs)[0]:
+            if not isinstance(subject, NamedNode) or not subject.value.startswith("urn:fmebn:"):
                 continue
-            is_argument = subject.value.startswith(TUPLE) and quad.predicate.value.startswith(FM.iri)
-            pair = (None, subject) if is_evidence_node(subject) else (subject, None)
-            if is_argument or is_evidence_node(subject) or quad.predicate in _GRADING:
-                users = after.quads.match(None, [pair], graphs)[0]
-                if any(not is_argument or each.predicate in terms.properties.values() for each in users):
-                    raise ModelError("this is part of a statement that stays; delete that too", Location(str(quad.triple)))
-            elif quad.predicate.value.startswith(RDF.iri):
-                entities.add(subject if quad.predicate == RDF.type else quad.object)
+            left = {each.predicate for each in staged.match(None, [(subject, None)], graphs)[0]}
+            if is_evidence_node(subject):
+                needed = bool(staged.match(None, [(None, subject)], graphs, 1)[0])
+            elif subject.value.startswith(TUPLE):
+                needed = quad.predicate.value.startswith(FM.iri) and not left.isdisjoint(terms.properties.values())
+            else:
+                needed = quad.predicate in _GRADING and not left.isdisjoint(_GRADING)
+            if needed and quad.predicate not in left:
+                raise ModelError("this is part of a statement that stays; delete that too", Location(str(quad.triple)))
+
+    def _require_types(self, before: StoredFacts, after: StoredFacts) -> None:
+        """Refuse to take its type, or its place in an order, from an entity that statements still need."""
+        terms, theory = after.terms, after.theory
+        typing = [quad for quad in self.removed if quad.predicate.value.startswith(RDF.iri)]
+        entities = {quad.subject if quad.predicate == RDF.type else quad.object for quad in typing}
         names = sorted(terms.name(each) for each in entities if isinstance(each, NamedNode))
         for name, kinds in theory.signatures.items() if names else ():
             for position, kind in enumerate(kinds):
@@ -220,7 +232,9 @@ class Update:
 def _members(facts: StoredFacts, kind: str, entities: list[str]) -> set[str]:
     if facts.theory.type_named[kind].ordered:
         return set(facts.order(kind)).intersection(entities)
-    return {name for name, degree in zip(entities, facts.memberships(kind, entities), strict=True) if degree is not None}
+    return {
+        name for name, degree in zip(entities, facts.memberships(kind, entities), strict=True) if degree is not None
+    }
 
 
 def _spelling(terms: Terms, statement: Statement, quad: Quad, graph: NamedNode) -> dict[Quad, Quad]:

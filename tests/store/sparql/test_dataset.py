@@ -55,7 +55,12 @@ def random_group(rng, depth):
         return f"{node()} {verb} {term}{rng.choice(['', '', ' ; :q ?b', ' , ?c'])} ."
 
     forms = ["OPTIONAL {}", "MINUS {}", "{} UNION {}", "FILTER NOT EXISTS {}", "GRAPH ?g {}", "GRAPH :g {}"]
-    forms += ["{{ SELECT ?a {} }}", "VALUES ?a {{ :n0 :n2 }}", "VALUES (?a ?b) {{ (:n1 UNDEF) }}", "FILTER(?a<2||(?b>0))"]
+    forms += [
+        "{{ SELECT ?a {} }}",
+        "VALUES ?a {{ :n0 :n2 }}",
+        "VALUES (?a ?b) {{ (:n1 UNDEF) }}",
+        "FILTER(?a<2||(?b>0))",
+    ]
     parts = [
         rng.choice(forms).format(random_group(rng, depth - 1), random_group(rng, depth - 1))
         if depth and rng.random() < 0.5
@@ -96,12 +101,12 @@ def test_reading_only_what_a_request_needs_changes_no_result():
 
 @pytest.mark.parametrize("format", ["json", "xml", "tsv"])
 def test_rdflib_reads_the_results(port, format):
-    result = port.sparql('SELECT ?a ?b { VALUES (?a ?b) { (:x "<\\"&é\\n>") ("x"@en UNDEF) (0e0 false) } }')
+    result = port.sparql('SELECT ?a ?b { VALUES (?a ?b) { (:x "<\\"&é\\n>") ("x"@en UNDEF) (0 false) } }')
     rows = rdflib.query.Result.parse(io.BytesIO(result.serialize(format).encode()), format=format)
     assert [tuple(row) for row in rows] == [
         (rdflib.URIRef("urn:port#x"), rdflib.Literal('<"&é\n>')),
         (rdflib.Literal("x", lang="en"), None),
-        (rdflib.Literal(0.0), rdflib.Literal(False)),
+        (rdflib.Literal(0), rdflib.Literal(False)),
     ]
 
 

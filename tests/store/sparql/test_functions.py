@@ -109,7 +109,9 @@ def test_each_function(port, expression, expected):
         ("fm:degree(:Speed, :fast, 99)", "off the scale Knots"),
     ],
 )
-@pytest.mark.parametrize("form", ["SELECT * {{ BIND(COALESCE({}, 0) AS ?x) }}", "ASK {{ FILTER(true || {}) FILTER({}) }}"])
+@pytest.mark.parametrize(
+    "form", ["SELECT * {{ BIND(COALESCE({}, 0) AS ?x) }}", "ASK {{ FILTER(true || {}) FILTER({}) }}"]
+)
 def test_an_error_fails_the_query(port, form, expression, message):
     with pytest.raises(QueryError, match=message):
         port.sparql(form.format(expression, expression))

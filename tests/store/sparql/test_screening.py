@@ -74,8 +74,8 @@ def test_mistakes_are_located(port, text, message):
 def test_mangled_requests_give_a_result_or_an_error(port):
     rng = random.Random(1)
     seeds = [
-        "SELECT ?s ( fm:degree ( :Ship , ?s ) AS ?d ) { ?s a / ^ :x * [ :p 'q' @en ] ; :r - 1 . VALUES ( ?s ) { ( :a ) }"
-        " GRAPH ?g { ?s ?p ?o } FILTER ( ?s < 1 && fm:exact ( :Hostile , ?s ) ) } LIMIT 2",
+        "SELECT ?s ( fm:degree ( :Ship , ?s ) AS ?d ) { ?s a / ^ :x * [ :p 'q' @en ] ; :r - 1 . "
+        "VALUES ( ?s ) { ( :a ) } GRAPH ?g { ?s ?p ?o } FILTER ( ?s < 1 && fm:exact ( :Hostile , ?s ) ) } LIMIT 2",
         "PREFIX x: <urn:x> DELETE { ?s :Suspect ?o } INSERT { ?s :Suspect [ a fm:Likelihood ; :true 2 ] } "
         "WHERE { ?s :Suspect ?o } ; DROP SILENT GRAPH x:y",
     ]

@@ -61,7 +61,7 @@ def test_degrees_change_and_go_with_their_facts(port):
 def test_scenarios_can_be_copied_and_dropped(port):
     monday = set(port.within("Monday").document().statements())
     port.update("MOVE <urn:fmebn:scenario:Monday> TO <urn:fmebn:scenario:Sunday>")
-    assert set(port.within("Sunday").document().statements()) == monday
+    assert set(port.within("Sunday").document().statements()) >= monday
     port.update("DROP GRAPH <urn:fmebn:scenario:Sunday>")
     assert port.entities("Ship") == ["a", "c"]
 

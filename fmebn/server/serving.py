@@ -1,0 +1,34 @@
+"""Puts the application on a socket."""
+
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+import uvicorn
+
+from fmebn.errors import Location, StoreError
+from fmebn.server.app import application
+from fmebn.server.guard import Guard
+from fmebn.server.supervisor import Supervisor
+
+HEAD_BYTES = 1 << 20
+"""The request line and the headers. A query sent by GET stands in the first."""
+
+
+def serve(
+    sources: Sequence[str], host: str, port: int, guard: Guard, seconds: float, announce: Callable[[str], None]
+) -> None:
+    """Serve until interrupted. `announce` gets the endpoint's URL once requests can be sent; port 0 takes a free one."""
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise StoreError(f"cannot listen here: {error}", Location(f"{host}:{port}")) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/sparql"
+    with listener, closing(Supervisor(sources, url, seconds)) as supervisor:
+        app = application(supervisor.run, guard)
+        config = uvicorn.Config(
+            app, log_level="warning", lifespan="off", timeout_graceful_shutdown=2, h11_max_incomplete_event_size=HEAD_BYTES
+        )
+        announce(url)
+        uvicorn.Server(config).run([listener])
