@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import pyoxigraph
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import NamedNode
 
 from fmebn.errors import Location, QueryError
 from fmebn.knowledge_base.scoring import Scoring
@@ -34,10 +34,18 @@ class _Outdated(Exception):
 class Sparql(Scoring):
     _dataset: Dataset | None = None
 
-    def sparql(self, text: str, *, default_graphs: Sequence[str] = (), named_graphs: Sequence[str] = ()) -> Result:
-        """Answer a SELECT, ASK, CONSTRUCT or DESCRIBE query. The graphs, if given, take the place of FROM clauses.
+    def sparql(
+        self,
+        text: str,
+        *,
+        default_graphs: Sequence[str] = (),
+        named_graphs: Sequence[str] = (),
+        as_stored: bool = False,
+    ) -> Result:
+        """Answer a SELECT, ASK, CONSTRUCT or DESCRIBE query. An error in a call such as `fm:probability` is raised.
 
-        An error in a call of `fm:probability` or its kin is raised, and never left as an unbound value.
+        The graphs, if given, take the place of FROM clauses. `as_stored` leaves scenarios and entailments out of the
+        default graph.
         """
         request = self._screened(text, "query")
         if request.is_update:
@@ -47,10 +55,10 @@ class Sparql(Scoring):
         except ValueError as error:
             raise QueryError(f"a graph is named by an IRI: {error}") from None
         try:
-            return self._answered(request, *chosen)  # Evaluation holds no lock, so a slow query stalls nobody.
+            return self._answered(request, chosen, as_stored, is_locked=False)  # So a slow query stalls nobody.
         except _Outdated:
             with self._lock:
-                return self._answered(request, *chosen)
+                return self._answered(request, chosen, as_stored, is_locked=True)
 
     def update(self, text: str) -> Updated:
         """Make a SPARQL update, whole or not at all. What it says in the theory's terms is checked as findings are."""
@@ -65,43 +73,47 @@ class Sparql(Scoring):
             dataset.cover(joins_of(request))
             before = set(dataset.rdf)
 
-            def evaluate(text: str, **options: Any) -> set[Quad]:
+            def evaluate(text: str, **options: Any) -> pyoxigraph.Store:
                 copy = pyoxigraph.Store()
                 copy.extend(before)
                 for name in dataset.graphs:
                     copy.add_graph(name)
                 copy.update(text, **options)
-                return set(copy)
+                return copy
 
-            after, exact = self._run(request, dataset, evaluate)
-            change = Update(dataset.merge, after - before, before - after).change()
+            copy, exact = self._run(request, dataset, evaluate, is_locked=True)
+            after = set(copy)
+            update = Update(dataset.merge, after - before, before - after)
+            change = update.change(dataset.graphs.difference(copy.named_graphs()))
             report(COMMITTING)
             self.quads.apply(change)
-            return Updated(len(after - before), len(before - after), exact)
+            return Updated(len(update.inserted), update.deletions, exact)
 
-    def _answered(self, request: Request, defaults: list[NamedNode], named: list[NamedNode]) -> Result:
+    def _answered(self, request: Request, chosen: list[list[NamedNode]], as_stored: bool, is_locked: bool) -> Result:
+        defaults, named = chosen
         with self._lock:
-            if self._dataset is None or not self._is_current(self._dataset):
-                self._dataset = self._new_dataset()
-            dataset, names = self._dataset, self._iri_names
+            dataset = self._dataset
+            if dataset is None or dataset.as_stored != as_stored or not self._is_current(dataset):
+                dataset = self._dataset = self._new_dataset(as_stored)
             if defaults or named or any(dataset_clauses(request)) or "GRAPH" in request.text.upper():
                 require_stored_graphs(request, defaults + named, dataset.graphs)
             dataset.cover(joins_of(request, own_dataset=bool(defaults)))
+            names = self.theory.names if self._loaded_theory else Names("urn:fmebn:none#", {})
         graphs: dict[str, Any] = {"default_graph": defaults, "named_graphs": named} if defaults or named else {}
-        result, exact = self._run(
-            request,
-            dataset,
-            lambda text, **options: Result.drained(dataset.rdf.query(text, **options, **graphs), names),
-        )
+
+        def evaluate(text: str, **options: Any) -> Result:
+            return Result.drained(dataset.rdf.query(text, **options, **graphs), names)
+
+        result, exact = self._run(request, dataset, evaluate, is_locked)
         return replace(result, exact=exact)
 
-    def _run(self, request: Request, dataset: Dataset, evaluate: Callable[..., T]) -> tuple[T, bool]:
+    def _run(self, request: Request, dataset: Dataset, evaluate: Callable[..., T], is_locked: bool) -> tuple[T, bool]:
         """Evaluate a request with its calls answered, and say whether all those answers were exact."""
         functions = Functions(dataset.facts, self.query_each) if dataset.facts else None
 
         def answer(calls: list[Call]) -> dict[Call, Outcome]:
             with self._lock:
-                if not self._is_current(dataset):
+                if not (is_locked or self._is_current(dataset)):
                     raise _Outdated
                 if functions is None:
                     raise QueryError(f"no theory is loaded, so fm:{calls[0][0]} has nothing to answer from")
@@ -114,12 +126,8 @@ class Sparql(Scoring):
         own = {"": self.theory.namespace, **self.theory.names.prefixes} if self._loaded_theory else {}
         return screen(text, PREFIXES | own | {"fm": FM.iri}, source)
 
-    @property
-    def _iri_names(self) -> Names:
-        return self.theory.names if self._loaded_theory else Names("urn:fmebn:none#", {})
-
-    def _new_dataset(self) -> Dataset:
-        return Dataset(self.quads, self._selection, self.facts if self._loaded_theory else None)
+    def _new_dataset(self, as_stored: bool = False) -> Dataset:
+        return Dataset(self.quads, self._selection, self.facts if self._loaded_theory else None, as_stored)
 
     def _is_current(self, dataset: Dataset) -> bool:
         return (

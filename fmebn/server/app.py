@@ -20,7 +20,9 @@ from fmebn.server.worker import Job, Posteriors, Query, Reply, Update
 
 FORM = "application/x-www-form-urlencoded"
 DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
-EXACT = "Fmebn-Exact"
+EXACT, VIEW = "Fmebn-Exact", "Fmebn-View"
+RDFLIB_DEFAULT = "urn:x-rdflib:default"
+"""What an rdflib dataset sends to mean the default graph."""
 USAGE = "send one SPARQL query to /sparql?query=..., or a ground variable to /query?q=..."
 
 Fields = dict[str, list[str]]
@@ -39,8 +41,9 @@ def application(run: Callable[[Job], Reply], guard: Guard) -> Starlette:
         if len(queries) + len(updates) != 1:
             raise HTTPException(400, USAGE)
         if queries:
-            graphs = fields.get("default-graph-uri", []), fields.get("named-graph-uri", [])
-            return Query(queries[0], ",".join(request.headers.getlist("accept")), *graphs, scenarios)
+            defaults = [iri for iri in fields.get("default-graph-uri", []) if iri != RDFLIB_DEFAULT]
+            accept, as_stored = ",".join(request.headers.getlist("accept")), request.headers.get(VIEW) == "stored"
+            return Query(queries[0], accept, defaults, fields.get("named-graph-uri", []), scenarios, as_stored)
         guard.admit_writer(request)
         if request.method != "POST":
             raise HTTPException(405, "an update is sent by POST", {"Allow": "POST"})

@@ -1,7 +1,7 @@
 """Puts the application on a socket."""
 
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 
 import uvicorn
@@ -10,25 +10,28 @@ from fmebn.errors import Location, StoreError
 from fmebn.server.app import application
 from fmebn.server.guard import Guard
 from fmebn.server.supervisor import Supervisor
+from fmebn.server.worker import Setup
 
 HEAD_BYTES = 1 << 20
 """The request line and the headers. A query sent by GET stands in the first."""
 
 
-def serve(
-    sources: Sequence[str], host: str, port: int, guard: Guard, seconds: float, announce: Callable[[str], None]
-) -> None:
-    """Serve until interrupted. `announce` gets the endpoint's URL once requests can be sent; port 0 takes a free one."""
+def serve(setup: Setup, host: str, port: int, guard: Guard, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` gets the endpoint's URL once requests can be sent."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise StoreError(f"cannot listen here: {error}", Location(f"{host}:{port}")) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/sparql"
-    with listener, closing(Supervisor(sources, url, seconds)) as supervisor:
+    with listener, closing(Supervisor(setup._replace(url=url))) as supervisor:
         app = application(supervisor.run, guard)
         config = uvicorn.Config(
-            app, log_level="warning", lifespan="off", timeout_graceful_shutdown=2, h11_max_incomplete_event_size=HEAD_BYTES
+            app,
+            log_level="warning",
+            lifespan="off",
+            timeout_graceful_shutdown=2,
+            h11_max_incomplete_event_size=HEAD_BYTES,
         )
         announce(url)
         uvicorn.Server(config).run([listener])

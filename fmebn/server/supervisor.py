@@ -2,13 +2,12 @@
 
 import multiprocessing
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 from fmebn.errors import FmebnError, StoreError
-from fmebn.server.worker import Job, Reply, timed_out, work
+from fmebn.server.worker import Job, Reply, Setup, timed_out, work
 
 THREADS = 8
 """Jobs that run side by side. Others wait, and their time starts when they do."""
@@ -18,10 +17,10 @@ ATTEMPTS = 3
 
 
 class _Worker:
-    def __init__(self, sources: Sequence[str], url: str, seconds: float) -> None:
+    def __init__(self, setup: Setup) -> None:
         context = multiprocessing.get_context("spawn")
         ours, theirs = zip(*(context.Pipe() for _ in range(THREADS)), strict=True)
-        self.process = context.Process(target=work, args=(sources, url, seconds, theirs), daemon=True)
+        self.process = context.Process(target=work, args=(setup, theirs), daemon=True)
         self.process.start()
         self.was_ended = False
         self.idle: SimpleQueue[Connection] = SimpleQueue()
@@ -45,11 +44,11 @@ class Supervisor:
     """Jobs that are cut off with the one at fault run again. That is safe for an update too, as it writes nothing
     until it has been allowed to, and the worker is left alone from then until it has replied."""
 
-    def __init__(self, sources: Sequence[str], url: str, seconds: float) -> None:
-        self._setup, self.seconds = (sources, url, seconds), seconds
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
         self._life = threading.Lock()
         """Held to start the worker, to end it, and while it commits."""
-        self._worker = _Worker(*self._setup)
+        self._worker = _Worker(self.setup)
 
     def close(self) -> None:
         with self._life:
@@ -75,25 +74,28 @@ class Supervisor:
     def _living(self) -> _Worker:
         with self._life:
             if not self._worker.process.is_alive():
-                self._worker = _Worker(*self._setup)
+                self._worker = _Worker(self.setup)
             return self._worker
 
     def _exchange(self, worker: _Worker, pipe: Connection, job: Job) -> Reply:
         pipe.send(job)
-        if not pipe.poll(self.seconds + GRACE):
+        if not pipe.poll(self.setup.seconds + GRACE):
             with self._life:
                 worker.end()
             with suppress(FmebnError):  # Take the store back at once. A failure is for the next request to report.
                 self._living()
-            return timed_out(self.seconds)
-        reply = pipe.recv()
-        if not isinstance(reply, Reply):  # It is MAY_COMMIT.
-            with self._life:
-                pipe.send(None)
-                try:
-                    reply = pipe.recv()
-                except (EOFError, OSError):
-                    if worker.was_ended:
-                        raise
-                    return Reply(500, "the worker process ended while writing; the update is there whole, or not at all")
-        return reply
+            return timed_out(self.setup.seconds)
+        reply: Reply | str = pipe.recv()
+        return reply if isinstance(reply, Reply) else self._commit(worker, pipe)
+
+    def _commit(self, worker: _Worker, pipe: Connection) -> Reply:
+        """Answer `MAY_COMMIT`."""
+        with self._life:
+            pipe.send(None)
+            try:
+                reply: Reply = pipe.recv()
+            except (EOFError, OSError):
+                if worker.was_ended:
+                    raise
+                return Reply(500, "the worker ended while writing; the update is there whole, or not at all")
+            return reply

@@ -30,6 +30,7 @@ class Query(NamedTuple):
     default_graphs: Sequence[str] = ()
     named_graphs: Sequence[str] = ()
     scenarios: Sequence[str] = ()
+    as_stored: bool = False
 
 
 class Update(NamedTuple):
@@ -53,25 +54,34 @@ class Reply(NamedTuple):
     exact: bool = True
 
 
+class Setup(NamedTuple):
+    """With `writes`, the one source is a store. `seconds` is the time limit of a job."""
+
+    sources: Sequence[str]
+    writes: bool
+    seconds: float
+    url: str = ""
+
+
 def timed_out(seconds: float) -> Reply:
     return Reply(503, f"stopped at the time limit of {seconds:g} s; nothing was changed")
 
 
-def work(sources: Sequence[str], url: str, seconds: float, pipes: Sequence[Connection]) -> None:
-    """Open the sources, say down the first pipe whether that worked, and answer jobs for as long as the server lives."""
+def work(setup: Setup, pipes: Sequence[Connection]) -> None:
+    """Open the sources, say down the first pipe whether that worked, and answer jobs while the server lives."""
     import fmebn
-    from fmebn.store.embedded import is_store
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this process.
     try:
-        kb = fmebn.open(sources[0]) if len(sources) == 1 and is_store(sources[0]) else fmebn.load(*sources)
+        kb = fmebn.open(*setup.sources) if setup.writes else fmebn.load(*setup.sources)
+        kb.announce(setup.url)
     except FmebnError as error:
         pipes[0].send(error.problems)
         return
     threading.stack_size(STACK_BYTES)
     pipes[0].send(())
     for pipe in pipes:
-        threading.Thread(target=_serve, args=(kb, pipe, seconds), daemon=True).start()
+        threading.Thread(target=_serve, args=(kb, pipe, setup.seconds), daemon=True).start()
     if server := parent_process():
         server.join()
     os._exit(0)  # A runaway thread must not outlive the server.
@@ -112,7 +122,9 @@ def _answer(kb: "KnowledgeBase", job: Job) -> Reply:
         posteriors = {name: dict(answer) for name, answer in answers.items()}
         body = {"answers": posteriors, "exact": answers.exact, "nodes": len(answers.network)}
         return Reply(200, json.dumps(body), "application/json", answers.exact)
-    result = kb.sparql(job.text, default_graphs=job.default_graphs, named_graphs=job.named_graphs)
+    result = kb.sparql(
+        job.text, default_graphs=job.default_graphs, named_graphs=job.named_graphs, as_stored=job.as_stored
+    )
     if (chosen := preferred(job.accept, result.formats)) is None:
         return Reply(406, f"this result comes as {', '.join(result.formats.values())}")
     return Reply(200, result.serialize(chosen), result.formats[chosen], result.exact)

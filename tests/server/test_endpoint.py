@@ -102,7 +102,9 @@ def test_sparqlwrapper_as_a_client(url):
 )
 def test_content_negotiation(url, query, accept, expected):
     response = send(url, None, {"Accept": accept}, query=query)
-    assert (response.status, response.headers.get_content_type()) == ((200, expected) if expected else (406, "text/plain"))
+    assert (response.status, response.headers.get_content_type()) == (
+        (200, expected) if expected else (406, "text/plain")
+    )
 
 
 def test_the_json_route(url):
@@ -148,7 +150,9 @@ def test_a_large_request_is_refused(url):
 def test_eight_clients_see_whole_updates_while_a_writer_works(url):
     """Each update clears or accuses two people at once, so their ships are equally hostile in every answer."""
     ships = "SELECT ?s (fm:probability(:Hostile, true, ?s) AS ?p) { VALUES ?s { :x :y } }"
-    setting = "DELETE WHERE {{ :px :Suspect ?a . :py :Suspect ?b }}; INSERT DATA {{ :px :Suspect {0} . :py :Suspect {0} }}"
+    setting = (
+        "DELETE WHERE {{ :px :Suspect ?a . :py :Suspect ?b }}; INSERT DATA {{ :px :Suspect {0} . :py :Suspect {0} }}"
+    )
     assert update(url, f"INSERT DATA {{ :px :crewOf :x . :py :crewOf :y }}; {setting.format('true')}").status == 200
     done = threading.Event()
 

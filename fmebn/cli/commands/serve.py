@@ -32,6 +32,7 @@ def run(options: argparse.Namespace) -> None:
 
     from fmebn.server.guard import LOOPBACK, Guard
     from fmebn.server.serving import serve
+    from fmebn.server.worker import Setup
     from fmebn.store.embedded import is_store
 
     if not 0 < options.timeout <= 86_400:
@@ -48,4 +49,4 @@ def run(options: argparse.Namespace) -> None:
             tell(f"Updates need the header 'Authorization: Bearer {token}'")
 
     guard = Guard(hosts, [origin.rstrip("/") for origin in options.allow_origin], token)
-    serve(options.sources, options.host, options.port, guard, options.timeout, announce)
+    serve(Setup(options.sources, options.write, options.timeout), options.host, options.port, guard, announce)

@@ -4,7 +4,6 @@ Its default graph is the merge of the graphs that apply, with what the ontology 
 in: Oxigraph would match a triple once for each graph that holds it, and knows nothing of overlays or entailment.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import product
@@ -17,7 +16,7 @@ from fmebn.collector import paused
 from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import Selection, scenario_of
-from fmebn.store.quads import Pair, Quads
+from fmebn.store.quads import Pair, Quads, only
 from fmebn.store.sparql.merge import Merge
 from fmebn.store.sparql.patterns import DEFAULT, WHOLE_DEFAULT, WHOLE_NAMED, Join, Pattern, Values
 
@@ -26,10 +25,13 @@ BATCH = 20_000
 
 
 class Dataset:
-    """Serves one version of a store. It only ever grows, so a query that is running never sees it change."""
+    """Serves one version of a store. It only ever grows, so a query that is running never sees it change.
 
-    def __init__(self, quads: Quads, selection: Selection, facts: StoredFacts | None) -> None:
-        self.quads, self.selection, self.facts = quads, selection, facts
+    If it is `as_stored`, its default graph is the store's own, with nothing merged into it and nothing entailed.
+    """
+
+    def __init__(self, quads: Quads, selection: Selection, facts: StoredFacts | None, as_stored: bool = False) -> None:
+        self.quads, self.selection, self.facts, self.as_stored = quads, selection, facts, as_stored
         self.version = quads.version(None)
         self.merge = Merge(quads, selection, facts)
         self.rdf = pyoxigraph.Store()
@@ -89,10 +91,10 @@ class Dataset:
             found = self._read(None, [(node, None) for node in fresh], pattern)
 
     def _read(self, predicate: NamedNode | None, pairs: Sequence[Pair], pattern: Pattern) -> list[Quad]:
-        if pattern.graph == DEFAULT:
+        if pattern.graph == DEFAULT and not self.as_stored:
             found = self.merge.match(predicate, pairs, pattern.limit)
         else:
-            graphs = defaultdict(bool, {name: pattern.graph in (None, name) for name in self.graphs})
+            graphs = only(*self.graphs) if pattern.graph is None else only(*{pattern.graph} & {DEFAULT, *self.graphs})
             found = [quad for each in self.quads.match(predicate, pairs, graphs, pattern.limit) for quad in each]
         for start in range(0, len(found), BATCH):
             report("Reading triples", start, len(found))

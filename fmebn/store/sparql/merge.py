@@ -1,12 +1,16 @@
 """The default graph of SPARQL: the graphs that apply, and all that the reasoner takes to follow from them."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import Literal, NamedNode, Quad
 
-from fmebn.ontology.rdf.vocabulary import RDF
+from fmebn.ontology.rdf.vocabulary import FM, RDF
+from fmebn.store.entailment import Entailment
 from fmebn.store.facts import StoredFacts
-from fmebn.store.layout import Selection
+from fmebn.store.layout import Selection, degree_node
 from fmebn.store.quads import Pair, Quads
 
 
@@ -15,6 +19,7 @@ class Merge:
 
     def __init__(self, quads: Quads, selection: Selection, facts: StoredFacts | None) -> None:
         self.quads, self.selection, self.facts = quads, selection, facts
+        self.entailment = facts.entailment if facts else Entailment(quads, selection, {})
         self.aliases: dict[NamedNode, NamedNode] = {}
         self.kinds: dict[NamedNode, str] = {}
         if facts:
@@ -26,32 +31,53 @@ class Merge:
 
     def match(self, predicate: NamedNode | None, pairs: Sequence[Pair], limit: int | None = None) -> list[Quad]:
         """Return the triples that match any pair, perhaps with repeats: all of them, or at least `limit`."""
-        found = self._stored(predicate, predicate, pairs, limit)
-        if limit and len(found) >= limit:
+        stored = [quad for each in self.quads.match(predicate, pairs, self.selection, limit) for quad in each]
+        found = [Quad(quad.subject, quad.predicate, quad.object) for quad in stored]
+        if self._denied:
+            found = [quad for quad in found if degree_node(quad.triple) not in self._denied]
+        if limit and len(stored) >= limit:
             return found if len(set(found)) >= limit else self.match(predicate, pairs, 2 * limit)
-        for alias, linked in self.aliases.items():
-            if predicate in (None, alias):
-                found += self._stored(linked, alias, pairs, None)
-        if self.facts and predicate in (None, RDF.type):
-            found += self._memberships(self.facts, pairs)
+        for name in self._properties if predicate is None else self._properties & {predicate}:
+            edges = self.entailment.degrees(self.aliases.get(name, name), pairs)
+            found += (Quad(subject, name, term) for each in edges for subject, term, _ in each)
+        if predicate in (None, RDF.type):
+            found += self._memberships(pairs)
         return found
 
-    def _stored(
-        self, predicate: NamedNode | None, shown: NamedNode | None, pairs: Sequence[Pair], limit: int | None
-    ) -> list[Quad]:
-        found = self.quads.match(predicate, pairs, self.selection, limit)
-        return [Quad(quad.subject, shown or quad.predicate, quad.object) for each in found for quad in each]
+    @cached_property
+    def _denied(self) -> set[Any]:
+        """The nodes that give a triple the degree 0, which overrules the ontology."""
+        return {quad.subject for quad in self.quads.match(FM.degree, [(None, Literal(0.0))], self.selection)[0]}
 
-    def _memberships(self, facts: StoredFacts, pairs: Sequence[Pair]) -> Iterator[Quad]:
-        terms = facts.terms
-        for node, kind in self.kinds.items():
-            if not (subjects := [subject for subject, term in pairs if term is None or term == node]):
-                continue
-            names = [terms.name(subject) for subject in subjects if isinstance(subject, NamedNode)]
-            if terms.theory.type_named[kind].ordered:
-                members = list(facts.order(kind) if None in subjects else set(names).intersection(facts.order(kind)))
-            elif None in subjects:
-                members = list(facts.members(kind))
-            else:
-                members = [name for name, degree in zip(names, facts.memberships(kind, names), strict=True) if degree]
-            yield from (Quad(terms.node(name), RDF.type, node) for name in members)
+    @cached_property
+    def _properties(self) -> set[NamedNode]:
+        return {*self.entailment.axioms.extended_properties(), *self.aliases}
+
+    @cached_property
+    def _classes(self) -> set[NamedNode]:
+        ordered = (
+            node for node, kind in self.kinds.items() if self.facts and self.facts.theory.type_named[kind].ordered
+        )
+        renamed = (node for node in self.kinds if self.linked(node) != node)
+        return {*self.entailment.axioms.extended_classes(), *ordered, *renamed}
+
+    def linked(self, node: Any) -> Any:
+        """Return the class that a type's own name stands for. Any other term stands for itself."""
+        return self.facts.terms.classes[self.kinds[node]] if self.facts and node in self.kinds else node
+
+    def _memberships(self, pairs: Sequence[Pair]) -> Iterator[Quad]:
+        asked: dict[Any, list[Any]] = defaultdict(list)
+        for subject, term in pairs:
+            asked[term].append(subject)
+        for node in self._classes if None in asked else self._classes.intersection(asked):
+            yield from (Quad(member, RDF.type, node) for member in self._members(node, asked[node] + asked[None]))
+
+    def _members(self, node: NamedNode, among: list[Any]) -> Iterable[Any]:
+        facts = self.facts
+        if facts and node in self.kinds and facts.theory.type_named[self.kinds[node]].ordered:
+            members = set(map(facts.terms.node, facts.order(self.kinds[node])))
+            return members if None in among else members.intersection(among)
+        if None in among:
+            return self.entailment.members(self.linked(node))
+        degrees = self.entailment.memberships(self.linked(node), among)
+        return (member for member, degree in zip(among, degrees, strict=True) if degree)

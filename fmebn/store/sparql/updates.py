@@ -8,10 +8,11 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Triple
 
 from fmebn.errors import Location, ModelError, Problem
 from fmebn.ontology.checks import check_statements
-from fmebn.ontology.names import Arguments, Atom, written
+from fmebn.ontology.names import Arguments
 from fmebn.ontology.rdf.vocabulary import FM, RDF
 from fmebn.ontology.statements import BASE, Fact, Finding, Member, Scenario, Statement
 from fmebn.store.edits import Edit
+from fmebn.store.entailment import GRADED
 from fmebn.store.evidence import evidence_term, is_evidence_node, read_evidence
 from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import (
@@ -30,10 +31,12 @@ from fmebn.store.layout import (
     scenario_of,
 )
 from fmebn.store.ledger import entries
-from fmebn.store.quads import Change, Overlay
+from fmebn.store.mentions import stranded
+from fmebn.store.quads import Change, Overlay, only
+from fmebn.store.retraction import scenario_removal
 from fmebn.store.sparql.merge import Merge
 
-_GRADING = (FM.subject, FM.predicate, FM.object, FM.degree)
+_GRADING = (*GRADED, FM.degree)
 
 
 class Updated(NamedTuple):
@@ -55,15 +58,15 @@ class Update:
         self.inserted = sorted(map(self._unaliased, inserted), key=str)
         self.removed: set[Quad] = set()
         self.homes: dict[tuple[Any, Any], Any] = {}
-        for quad in sorted(map(self._unaliased, deleted), key=str):
-            self._remove(quad)
+        self.deletions = sum(map(self._remove, sorted(set(map(self._unaliased, deleted)), key=str)))
         self.described: dict[Any, list[Quad]] = defaultdict(list)
         for quad in self.inserted:
             self.described[quad.subject].append(quad)
         self.used: set[Quad] = set()
         """The inserted quads that have been read as parts of statements."""
 
-    def change(self) -> Change:
+    def change(self, dropped: Collection[Any]) -> Change:
+        """`dropped` are the graphs that are gone, and not merely empty."""
         if (facts := self.merge.facts) is None:
             return Change(self.inserted, self.removed)
         terms = facts.terms
@@ -83,33 +86,38 @@ class Update:
         self._require_free(terms, own)
         staged = Overlay(self.quads)
         staged.apply(Change(own, self.removed))
-        edit = Edit(terms, staged)
-        edit.add([Scenario(name, tuple(statements)) for name, statements in scenarios.items()])
+        edit = Edit(terms, staged, typed=True)
+        edit.removed.update(self.removed)  # So that it sweeps up the tuples and evidence nodes that fall out of use.
+        for name, statements in scenarios.items():
+            edit.add(Scenario(name, tuple(statements)))
         stated = edit.change()
         unrecorded = {ledger_node(quad.triple, quad.graph_name) for quad in spellings}
         added = [spellings.get(quad, quad) for quad in stated.added if quad.subject not in unrecorded]
         staged.apply(Change(added, stated.removed))
         self._require_agreement(terms, staged, scenarios)
         self._require_whole(terms, staged)
-        self._require_types(facts, StoredFacts(terms, staged, facts.graphs))
-        return Change(own + added, self.removed.union(stated.removed).difference(own, added))
+        self._require_types(terms, staged)
+        for name in filter(None, map(scenario_of, dropped)):
+            staged.apply(scenario_removal(terms, staged, name))
+        return staged.change()
 
     def _unaliased(self, quad: Quad) -> Quad:
         subject, predicate, term, graph = quad
-        if self.merge.facts and predicate == RDF.type and term in self.merge.kinds:
-            term = self.merge.facts.terms.classes[self.merge.kinds[term]]
+        term = self.merge.linked(term) if predicate == RDF.type else term
         return Quad(subject, self.merge.aliases.get(predicate, predicate), term, graph)
 
     def _graphs(self, graph: Any) -> Any:
-        return self.merge.selection if isinstance(graph, DefaultGraph) else defaultdict(bool, {graph: True})
+        return self.merge.selection if isinstance(graph, DefaultGraph) else only(graph)
 
-    def _remove(self, quad: Quad) -> None:
-        """Remove a triple with its degree and its ledger entry. One that is only entailed is not there to remove."""
-        for stored in self.quads.match(quad.predicate, [(quad.subject, quad.object)], self._graphs(quad.graph_name))[0]:
+    def _remove(self, quad: Quad) -> bool:
+        """Remove a triple with its degree and its ledger entry, and say whether it was stored and not just entailed."""
+        found = self.quads.match(quad.predicate, [(quad.subject, quad.object)], self._graphs(quad.graph_name))[0]
+        for stored in found:
             graph = self.homes[stored.subject, stored.predicate] = stored.graph_name
             self.removed.add(stored)
             self.removed.update(entries(self.quads, [ledger_node(stored.triple, graph)])[0])
-            self.removed.update(self.quads.match(None, [(degree_node(stored.triple), None)], self._graphs(graph))[0])
+            self.removed.update(self.quads.match(None, [(degree_node(stored.triple), None)], only(graph))[0])
+        return bool(found)
 
     def _statements(self, terms: Terms, quad: Quad) -> Iterator[tuple[NamedNode, Statement]]:
         """Yield what an inserted quad says in the theory's terms, with the graph that it belongs in."""
@@ -192,7 +200,10 @@ class Update:
             facts = StoredFacts(terms, staged, Selection([name]) if name else self.merge.selection)
             for finding in statements:
                 if isinstance(finding, Finding):
-                    facts.findings(finding.variable, [finding.arguments])  # Raises if there are two.
+                    try:
+                        facts.findings(finding.variable, [finding.arguments])  # Raises if there are two.
+                    except ModelError as error:
+                        raise ModelError(error.located(finding.at)) from None
 
     def _require_whole(self, terms: Terms, staged: Overlay) -> None:
         """Refuse to delete a part of a statement that stays."""
@@ -210,31 +221,13 @@ class Update:
             if needed and quad.predicate not in left:
                 raise ModelError("this is part of a statement that stays; delete that too", Location(str(quad.triple)))
 
-    def _require_types(self, before: StoredFacts, after: StoredFacts) -> None:
+    def _require_types(self, terms: Terms, staged: Overlay) -> None:
         """Refuse to take its type, or its place in an order, from an entity that statements still need."""
-        terms, theory = after.terms, after.theory
         typing = [quad for quad in self.removed if quad.predicate.value.startswith(RDF.iri)]
-        entities = {quad.subject if quad.predicate == RDF.type else quad.object for quad in typing}
-        names = sorted(terms.name(each) for each in entities if isinstance(each, NamedNode))
-        for name, kinds in theory.signatures.items() if names else ():
-            for position, kind in enumerate(kinds):
-                lost = sorted(_members(before, kind, names) - _members(after, kind, names))
-                patterns = [tuple(each if place == position else None for place in range(len(kinds))) for each in lost]
-                for found in (after.findings if name in theory.variables else after.facts)(name, patterns):
-                    for arguments in found:
-                        raise ModelError(
-                            f"{written(arguments[position])} would no longer be a {kind}, but {Atom(name, arguments)} "
-                            "is still stated; delete that too",
-                            Location("update"),
-                        )
-
-
-def _members(facts: StoredFacts, kind: str, entities: list[str]) -> set[str]:
-    if facts.theory.type_named[kind].ordered:
-        return set(facts.order(kind)).intersection(entities)
-    return {
-        name for name, degree in zip(entities, facts.memberships(kind, entities), strict=True) if degree is not None
-    }
+        nodes = {quad.subject if quad.predicate == RDF.type else quad.object for quad in typing}
+        entities = {terms.name(node) for node in nodes if isinstance(node, NamedNode)}
+        if entities and (problems := list(stranded(terms, staged, entities))):
+            raise ModelError(problem._replace(at=Location("update")) for problem in problems)
 
 
 def _spelling(terms: Terms, statement: Statement, quad: Quad, graph: NamedNode) -> dict[Quad, Quad]:

@@ -8,6 +8,7 @@ import pytest
 import rdflib
 
 import fmebn
+from fmebn.store.quads import Change
 from tests.support import EXAMPLES
 
 SHIPS = "SELECT ?s { ?s a :Ship } ORDER BY ?s"
@@ -36,6 +37,23 @@ def test_linked_names_go_both_ways_and_ordered_types_have_members():
     kb = fmebn.load(EXAMPLES / "harbour" / "harbour.mebn")
     assert kb.sparql("ASK { mar:aurora a :Ship, mar:Vessel, mar:Tanker . mar:kim :crewOf ?s ; mar:crewOf ?s }")
     assert len(kb.sparql("SELECT * { ?t a :Hour }")) == 24
+
+
+def test_what_axioms_entail_is_seen():
+    kb = fmebn.load()
+    kb.update(
+        """PREFIX : <urn:t#> INSERT DATA { :Tug rdfs:subClassOf :Boat . :in a owl:TransitiveProperty .
+        :in rdfs:range :Place . :has owl:inverseOf :in . :t a :Tug ; :in :dock . :dock :in :town }"""
+    )
+    for pattern in [":t a :Boat", ":town :has :t", "?x a :Place", ":town ?p :Place", "?s ?p :Boat FILTER(?s = :t)"]:
+        assert kb.scratch().sparql(text := f"PREFIX : <urn:t#> ASK {{ {pattern} }}"), pattern
+        assert not kb.sparql(text, as_stored=True)
+
+
+def test_a_degree_of_zero_overrules_the_ontology():
+    kb = fmebn.load(EXAMPLES / "harbour" / "harbour.mebn")
+    kb.quads.apply(Change([pyoxigraph.Quad(*map(kb.model.terms.node, ["mar:joe", "mar:crewOf", "mar:aurora"]))]))
+    assert not kb.assuming("crewOf(mar:joe, mar:aurora) to 0").sparql("ASK { mar:joe ?p mar:aurora }")
 
 
 def test_a_narrow_query_reads_little(port):

@@ -64,6 +64,7 @@ def test_scenarios_can_be_copied_and_dropped(port):
     assert set(port.within("Sunday").document().statements()) >= monday
     port.update("DROP GRAPH <urn:fmebn:scenario:Sunday>")
     assert port.entities("Ship") == ["a", "c"]
+    assert port.scenarios == ["Tuesday"]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_scenarios_can_be_copied_and_dropped(port):
         ("INSERT DATA { [fm:argument1 :a; fm:argument2 9] :Speed 1 }", "ordered type Hour"),
         ('INSERT DATA { :kim :crewOf "b" }', "is an entity"),
         ("DELETE { ?n fm:degree ?d } INSERT { ?n fm:degree 7 } WHERE { ?n fm:degree ?d }", "between 0 and 1"),
-        ("DELETE DATA { :kim a :Person }", "no longer be a Person"),
+        ("DELETE DATA { :kim a :Person }", "needs the Person kim"),
         ("DELETE WHERE { ?t fm:argument1 :c }", "part of a statement"),
         ("DROP ALL", "cannot change the theory"),
         ("INSERT { :a :risk ?p } WHERE { BIND(fm:probability(:Hostile, true, :nobody) AS ?p) }", "nobody"),
