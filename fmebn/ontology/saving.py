@@ -1,6 +1,6 @@
 """Writes a document to a file, in the format that its extension names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from pyoxigraph import RdfFormat
 
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, write_atomically
+from fmebn.ontology.prowl.individuals import PROWL2
 from fmebn.ontology.rdf.encoding import document_triples
 from fmebn.ontology.rdf.imports import read_with_imports
 from fmebn.ontology.rdf.syntaxes import SYNTAXES, write_triples
@@ -31,7 +32,7 @@ class Saved(list[Path]):
 
 
 def write_document(document: Document, path: PathLike) -> Saved:
-    """Write `.mebn` text or Fuzzy PR-OWL, and return the files written.
+    """Write `.mebn` text, Fuzzy PR-OWL or, for `.ubf`, plain PR-OWL 2, and return the files written.
 
     Text cannot hold the user's own triples. Unless its imports supply exactly those from where it is written, they
     go to a companion file, `NAME.ontology.ttl`, which it then imports.
@@ -43,8 +44,12 @@ def write_document(document: Document, path: PathLike) -> Saved:
     if kind in SYNTAXES:
         write_atomically(target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes))
         return Saved([target])
+    if kind == ".ubf":
+        return _write_prowl2(document, theory, target, prefixes)
     if kind != ".mebn":
-        raise ModelError(f"cannot tell the format; end the name in .mebn, {', '.join(SYNTAXES)}", Location(str(path)))
+        raise ModelError(
+            f"cannot tell the format; end the name in .mebn, .ubf, {', '.join(SYNTAXES)}", Location(str(path))
+        )
     written = [target]
     if not _imports_suffice(theory, document, target.parent):
         imports = [replace(each, path="") for each in theory.imports if each.prefix]
@@ -55,6 +60,18 @@ def write_document(document: Document, path: PathLike) -> Saved:
         document = document._replace(theory=replace(theory, imports=tuple(imports)))
     write_atomically(target, format_document(document))
     return Saved(written)
+
+
+def _write_prowl2(document: Document, theory: Theory, target: Path, prefixes: Mapping[str, str]) -> Saved:
+    from fmebn.ontology.prowl.export import Export
+
+    ontology = target.with_suffix(".owl")
+    if ontology.exists() and not target.exists():
+        raise ModelError(f"this would replace {ontology.name}, which it does not belong to", Location(str(target)))
+    export = Export(document, theory)
+    write_atomically(ontology, write_triples(export.triples, RdfFormat.RDF_XML, {**prefixes, "prowl2": PROWL2.iri}))
+    write_atomically(target, export.ubf(ontology.name))
+    return Saved([target, ontology], export.losses)
 
 
 def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:

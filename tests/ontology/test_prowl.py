@@ -1,5 +1,8 @@
 import pytest
 
+import fmebn
+from fmebn import FmebnError
+from fmebn.ontology.names import Atom
 from tests.support import prepared, prowl_cases
 
 CASES = prowl_cases("cases.json", "divergences.json")
@@ -26,3 +29,42 @@ def test_vehicle_answers_on_the_command_line(shared, cli, case):
     assert result["answers"] == {case["query"]: pytest.approx(case["posterior"], abs=1e-4)}
     assert result["exact"] is True
     assert result["nodes"] <= case["ssbn_nodes"]
+
+
+MODELS = sorted({case.get("model", "absent") for case in CASES})
+
+
+def sample_atoms(kb):
+    """One ground variable of each variable whose types have entities."""
+    for name, types in kb.theory.signatures.items():
+        pools = [kb.entities(kind) for kind in types]
+        if all(pools):
+            yield Atom(name, tuple(pool[place % len(pool)] for place, pool in enumerate(pools)))
+
+
+def outcome(kb, atom):
+    try:
+        return dict(kb.query(atom))
+    except FmebnError as error:
+        return {type(error).__name__: 1}
+
+
+@pytest.mark.parametrize("suffix", [".mebn", ".ttl", ".ubf"])
+@pytest.mark.parametrize("name", MODELS)
+def test_models_answer_the_same_after_conversion(shared, tmp_path, name, suffix):
+    cases = [case for case in CASES if case["model"] == name]
+    bare = fmebn.load(shared / "prowl" / name)
+    path = tmp_path / f"copy{suffix}"
+    assert bare.save(path).losses == []
+    for case in cases:
+        findings = [shared / "prowl" / case["findings_file"]] if "findings_file" in case else []
+        answer = prepared(case, fmebn.load(path, *findings)).query(case["query"])
+        assert dict(answer) == pytest.approx(case["posterior_float64"], abs=1e-9)
+    original = prepared(cases[0])  # This time the findings go into the file too.
+    original.save(path)
+    copy = fmebn.load(path)
+    assert {(each.fragment, each.node) for each in copy.document().placements} >= {
+        (each.fragment, each.node) for each in original.document().placements
+    }
+    for atom in sample_atoms(original):
+        assert outcome(copy, atom) == pytest.approx(outcome(original, atom), abs=1e-9), atom

@@ -7,9 +7,9 @@ import pytest
 
 import fmebn
 from fmebn import ModelError, Network, Node, QueryError
+from fmebn.ontology.identifiers import distinct
 from fmebn.ontology.statements import Document
 from fmebn.reasoner.formats import flattening
-from fmebn.reasoner.formats.identifiers import distinct
 from tests.support import EXAMPLES, model
 
 SUFFIXES = (".bif", ".xmlbif", ".net", ".xdsl")

@@ -15,7 +15,7 @@ from fmebn.ontology.prowl.outline import ABSURD, Outline, OutlineResident
 from fmebn.ontology.prowl.own_ontology import OwnOntology
 from fmebn.ontology.rdf.decoding import TRUTHS
 from fmebn.ontology.rdf.terms import local_name, split_iri
-from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF
+from fmebn.ontology.rdf.vocabulary import EXPORT, OWL, RDF
 from fmebn.ontology.statements import Finding
 
 
@@ -169,7 +169,7 @@ class Assertions:
         swapped = any(role and role.is_subject == bool(place) for place, role in enumerate(roles))
         order = -1 if swapped else 1
         if not roles:
-            yield from (Claim((), each[2], [each]) for each in assertions if each[0] == FM.world)
+            yield from (Claim((), each[2], [each]) for each in assertions if each[0] == EXPORT.world)
         elif len(roles) == 1 and direct:
             yield from (Claim([each[::2][::order][0]], each[::2][::order][1], [each]) for each in assertions)
         elif len(roles) == 2 and boolean and direct:

@@ -40,11 +40,11 @@ class OutlineFragment(NamedTuple):
     name: str
     variables: dict[str, str]
     """The type of each ordinary variable."""
-    context: tuple[Call, ...]
+    context: Mapping[str, Call]
     residents: tuple[OutlineResident, ...]
     note: str
-    inputs: Mapping[str, Call] = {}
-    """What each input node stands for, by the name that the `.ubf` knows it by."""
+    inputs: Mapping[str, Call]
+    """Like context nodes, input nodes go by the names that the `.ubf` knows them by."""
 
 
 class Outline(NamedTuple):

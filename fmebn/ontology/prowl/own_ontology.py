@@ -8,7 +8,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from fmebn.ontology.names import escaped
 from fmebn.ontology.prowl.individuals import in_vocabulary
 from fmebn.ontology.rdf.terms import Index, from_rdflib, iri_node, local_name, rdflib_graph, split_iri
-from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS
+from fmebn.ontology.rdf.vocabulary import EXPORT, OWL, RDF, RDFS
 from fmebn.progress import report
 
 _DECLARED = (
@@ -98,7 +98,9 @@ class OwnOntology:
 
 
 def _is_ours(term: Any) -> bool:
-    return in_vocabulary(term) or (isinstance(term, NamedNode) and term.value.startswith(FM.iri) and term != FM.world)
+    return in_vocabulary(term) or (
+        isinstance(term, NamedNode) and term.value.startswith(EXPORT.iri) and term != EXPORT.world
+    )
 
 
 def _is_idle(triple: Triple) -> bool:

@@ -48,7 +48,7 @@ class Prowl1(Individuals):
         return OutlineFragment(
             self.name(node),
             variables,
-            tuple(call for each in roots if (call := self.call(each)).function),
+            {self.name(each): call for each in roots if (call := self.call(each)).function},
             tuple(map(self.resident, self.linked(node, "hasResidentNode", "isResidentNodeIn"))),
             self.note(node),
             {self.name(each): self.call(each) for each in self.linked(node, "hasInputNode", "isInputNodeIn")},

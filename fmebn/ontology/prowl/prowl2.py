@@ -11,7 +11,7 @@ from fmebn.ontology.prowl.assertions import Assertions, Mapping, Role
 from fmebn.ontology.prowl.individuals import PROWL2, PROWL2_RL, Individuals, in_vocabulary
 from fmebn.ontology.prowl.outline import ABSURD, WORLD, Budget, Call, Outline, OutlineFragment, OutlineResident
 from fmebn.ontology.rdf.terms import local_name
-from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS, XSD
+from fmebn.ontology.rdf.vocabulary import EXPORT, OWL, RDF, RDFS, XSD
 
 
 class Prowl2(Individuals):
@@ -19,7 +19,9 @@ class Prowl2(Individuals):
         super().__init__(triples)
         self.triples, self.source = triples, source
         self.budget = Budget(source)
-        self.spellings: dict[str, str] = {super(Prowl2, self).name(node): real.value for node, real in self.pairs(FM.spelling)}
+        self.spellings: dict[str, str] = {
+            super(Prowl2, self).name(node): real.value for node, real in self.pairs(EXPORT.spelling)
+        }
         """The real names of what was renamed on export."""
         theories = self.instances(PROWL2.MTheory) + self.instances(PROWL2_RL.MTheory)
         self.theory = max(theories, key=lambda each: len(self.linked(each, "hasMFrag", "isMFragOf")))
@@ -28,7 +30,7 @@ class Prowl2(Individuals):
         ]
         self.nodes = [node for fragment in self.fragments for node in self.residents_of(fragment)]
         self.homes = {self.variable(node): self.name(node) for node in self.nodes}
-        self.types = {term.value.strip() for _, term in self.pairs("isSubstitutedBy")} - {FM.World.value}
+        self.types = {term.value.strip() for _, term in self.pairs("isSubstitutedBy")} - {EXPORT.World.value}
         self.class_names = {local_name(each) for _, each in self.pairs("isSubstitutedBy")}
         self.class_names.update(local_name(each) for each in self.instances(OWL.Class))
         self.class_names.update(local_name(each) for each, _ in self.pairs(RDFS.subClassOf))
@@ -55,11 +57,11 @@ class Prowl2(Individuals):
             self.term(variable): "".join(local_name(each) for each in self.linked(variable, "isSubstitutedBy")[:1])
             for variable in self.linked(node, "hasOrdinaryVariable", "isOrdinaryVariableIn")
         }
-        contexts = map(self.node_call, self.linked(node, "hasContextNode", "isContextNodeIn"))
+        contexts = self.linked(node, "hasContextNode", "isContextNodeIn")
         return OutlineFragment(
             self.name(node),
             {name: kind for name, kind in variables.items() if name != WORLD},
-            tuple(call for call in contexts if call.function),
+            {self.name(each): call for each in contexts if (call := self.node_call(each)).function},
             tuple(map(self.resident, self.residents_of(node))),
             self.note(node),
             {self.name(each): self.node_call(each) for each in self.linked(node, "hasInputNode", "isInputNodeIn")},
@@ -76,7 +78,7 @@ class Prowl2(Individuals):
             entity_type = states.pop()
         elif any(each.value.startswith(XSD.iri) for each in values):
             states = []
-        if states and ABSURD not in states and not self.objects(variable, FM.neverAbsurd):
+        if states and ABSURD not in states and not self.objects(variable, EXPORT.neverAbsurd):
             states.append(ABSURD)
         distributions = [
             each

@@ -166,11 +166,8 @@ class ScriptTranslator:
                 if isinstance(a, Ordinary) and a.previous and kind == self.fragment.types[a.name]
             }
             meets = {name.casefold() for name in (*(own or [WORLD]), *steps)} & {name.casefold() for name in names}
-            if (
-                parent.variable.casefold() == side.name.casefold()
-                and meets
-                and (side.arguments in (None, own) or steps)
-            ):
+            as_written = side.arguments in (None, own) or steps
+            if parent.variable.casefold() == side.name.casefold() and meets and as_written:
                 found.append(parent)
         return found
 
@@ -212,13 +209,7 @@ class ScriptTranslator:
         return Truth(False)
 
     def _aggregate(self, kind: str, ranging: list[Parent | Ordinary], condition: Expression) -> Expression:
-        own, over = self.resident.arguments, groups_over(self.fragment, self.resident, ranging)
-        for parent in ranging:  # A node is never its own parent.
-            if isinstance(parent, Parent) and parent.variable == self.resident.name and not parent.looks_back:
-                itself = all_of(
-                    Same(Ordinary(a), b) for a, b in zip(own, parent.arguments, strict=False) if Ordinary(a) != b
-                )
-                condition = any_of([itself, condition]) if kind == "all" else all_of([Not(itself), condition])
+        over = groups_over(self.fragment, self.resident, ranging)
         if kind != "count" and (not over or isinstance(condition, Truth)):
             return condition
         return Aggregate(kind, over, condition)

@@ -6,6 +6,7 @@ A variable that cannot be translated becomes `Unusable`, so that the rest of the
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from fmebn.errors import Location, ModelError, Problem
 from fmebn.ontology.checks.formulas import Scope
@@ -13,12 +14,13 @@ from fmebn.ontology.checks.residents import check_resident
 from fmebn.ontology.distributions import Unusable, last_else
 from fmebn.ontology.evidence import BOOLEAN
 from fmebn.ontology.expressions import (
-    Argument,
     Entity,
     Expression,
+    Known,
     Ordinary,
     OrdinaryVariable,
     Quantified,
+    conjuncts,
     free_variables,
 )
 from fmebn.ontology.prowl.context_translation import ContextTranslator, with_known
@@ -28,6 +30,8 @@ from fmebn.ontology.prowl.tabulation import tabulated
 from fmebn.ontology.prowl.ubf import Ubf
 from fmebn.ontology.statements import BASE, Document, Finding, Member, Order, Placement, Scenario, Statement
 from fmebn.ontology.text.parser import default_namespace
+from fmebn.ontology.text.phrases import expression_text
+from fmebn.ontology.text.printer import parent_text
 from fmebn.ontology.theory import EntityType, Fragment, Parent, Resident, Theory
 
 UNTYPED = "Entity"
@@ -47,6 +51,7 @@ class _Translator:
         self.outline, self.ubf = outline, ubf
         self.at = Location(outline.source)
         self.warnings = list(outline.warnings)
+        self.contexts: dict[str, list[Expression]] = {}
         self.residents = {resident.name: resident for fragment in outline.fragments for resident in fragment.residents}
         by_name = {fragment.name: fragment for fragment in outline.fragments}
         self.fragments = [by_name[name] for name in _arranged(list(by_name), list(ubf.nodes))]
@@ -64,14 +69,9 @@ class _Translator:
 
     def document(self) -> Document:
         pairs = zip(self.fragments, self.bare.fragments, strict=True)
-        parts = [(source.name, fragment) for source, bare in pairs for fragment in self._split(source, bare)]
+        parts = [(source, fragment) for source, bare in pairs for fragment in self._split(source, bare)]
         theory = replace(self.bare, fragments=tuple(fragment for _, fragment in parts))
-        placements = tuple(
-            Placement(fragment.name, resident.name, *centre)
-            for origin, fragment in parts
-            for resident in fragment.residents
-            if (centre := self.ubf.centre(origin, resident.name))
-        )
+        placements = tuple(each for source, fragment in parts for each in self._placements(source, fragment))
         statements = (*self._entities(), *filter(self._has_its_steps, self.outline.findings))
         scenarios = (Scenario(BASE, statements),) if statements else ()
         return Document(theory, scenarios, placements, self.outline.triples, tuple(dict.fromkeys(self.warnings)))
@@ -127,6 +127,7 @@ class _Translator:
     def _split(self, source: OutlineFragment, bare: Fragment) -> Iterator[Fragment]:
         """Yield the fragment, or one part for each reading of its context if its residents read it differently."""
         formulas, fault = self._context(source, bare)
+        self.contexts[source.name] = formulas
         groups: dict[tuple[Expression, ...], list[Resident]] = {}
         with_parents_first = sorted(bare.residents, key=lambda resident: not self.residents[resident.name].parents)
         for resident in with_parents_first:
@@ -155,7 +156,7 @@ class _Translator:
 
     def _context(self, source: OutlineFragment, bare: Fragment) -> tuple[list[Expression], str]:
         try:
-            formulas = list(map(ContextTranslator(bare.types, self.residents).formula, source.context))
+            formulas = list(map(ContextTranslator(bare.types, self.residents).formula, source.context.values()))
         except ModelError as error:
             return [], str(error)
         free = {name for formula in formulas for name in free_variables(formula)}.union(
@@ -203,37 +204,13 @@ class _Translator:
         return resident
 
     def _parents(self, fragment: Fragment, resident: Resident, calls: Sequence[Call]) -> tuple[Parent, ...]:
-        """An input copy of the node itself, with an argument of an ordered type, is the node at the previous step."""
         own = tuple(map(Ordinary, resident.arguments))
-        ordered = [name for name in resident.arguments if fragment.types[name] in self.ubf.orders]
-        found = []
-        for function, terms in calls:
-            arguments: tuple[Argument, ...] = tuple(
-                Ordinary(t) if t in fragment.types else Entity(t) for t in map(str, terms)
-            )
-            if function == resident.name and len(ordered) == 1:
-                arguments = tuple(Ordinary(name, previous=name in ordered) for name in resident.arguments)
-            elif (
-                function == resident.name
-                and arguments != own
-                and not any(
-                    name in free_variables(each)
-                    for each in fragment.context
-                    for a in arguments
-                    for name in free_variables(a)
-                    if Ordinary(name) not in own
-                )
-            ):
-                self.warnings.append(
-                    Problem(
-                        f"{resident.name} depends on itself, but no type is ordered; is the .ubf missing?",
-                        resident.at,
-                        fatal=False,
-                    )
-                )
-            if function and (function, arguments) != (resident.name, own):
-                found.append(Parent(function, arguments))
-        found = list(dict.fromkeys(found))
+        found = [self._parent(fragment, resident, call) for call in calls if call.function]
+        found = [parent for parent in dict.fromkeys(found) if parent != Parent(resident.name, own)]
+        bound = {*resident.arguments, *(name for formula in fragment.context for name in free_variables(formula))}
+        if any(p.variable == resident.name and not bound.issuperset(free_variables(p)) for p in found):
+            message = f"{resident.name} depends on itself, but no type is ordered; is the .ubf missing?"
+            self.warnings.append(Problem(message, resident.at, fatal=False))
         uses = Counter(parent.variable for parent in found)
         return tuple(
             replace(p, alias="_".join([p.variable, *(getattr(a, "name", "") for a in p.arguments)]))
@@ -241,3 +218,24 @@ class _Translator:
             else p
             for p in found
         )
+
+    def _parent(self, fragment: Fragment, resident: Resident, call: Call) -> Parent:
+        """An input copy of the node itself, with an argument of an ordered type, is the node at the previous step."""
+        ordered = [name for name in resident.arguments if fragment.types[name] in self.ubf.orders]
+        if call.function == resident.name and len(ordered) == 1:
+            return Parent(call.function, tuple(Ordinary(name, name in ordered) for name in resident.arguments))
+        terms = map(str, call.arguments)
+        return Parent(call.function, tuple(Ordinary(t) if t in fragment.types else Entity(t) for t in terms))
+
+    def _placements(self, source: OutlineFragment, fragment: Fragment) -> Iterator[Placement]:
+        """An input or context node is placed under its text, and any other node under its name."""
+        labels = {name: name for name in (*(each.name for each in fragment.residents), *fragment.types)}
+        for (name, call), resident in product(source.inputs.items(), fragment.residents):
+            parent = self._parent(fragment, resident, call)
+            if parent in [replace(each, alias="") for each in resident.parents]:
+                labels[name] = parent_text(parent)
+        for name, formula in zip(source.context, self.contexts[source.name], strict=False):
+            first = conjuncts([formula])[0][0]
+            labels[name] = expression_text(first if first in fragment.context else Known(first))
+        centres = {label: self.ubf.centre(source.name, name) for name, label in labels.items()}
+        return (Placement(fragment.name, label, *centre) for label, centre in centres.items() if centre)

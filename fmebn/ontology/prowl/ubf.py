@@ -2,13 +2,29 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from urllib.parse import unquote
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from fmebn.files import PathLike, read_bytes
 from fmebn.ontology.prowl.individuals import short_name
+
+_KINDS = {
+    "OrdinalVar": (50, -5178237),
+    "ContextNode": (140, -5178237),
+    "GenerativeInputNode": (250, -2302756),
+    "DomainResidentNode": (380, -66914),
+}
+"""The height of the row for each kind of node, and its usual colour."""
+
+
+class DiagramNode(NamedTuple):
+    name: str
+    kind: str
+    centre: tuple[float, float] | None = None
+    states: Sequence[str] = ()
 
 
 @dataclass
@@ -48,7 +64,7 @@ def read_ubf(path: PathLike) -> Ubf:
     order: list[str] = []
     # UnBBayes writes comments in the platform's encoding, and allows only ASCII in names.
     for line in read_bytes(path).decode("utf-8-sig", "replace").splitlines():
-        key, _, value = (part.strip() for part in re.split(r"%(?![0-9A-F]{2})", line)[0].partition("="))
+        key, _, value = (part.strip() for part in re.split(r"(?:^|\s)%", line)[0].partition("="))
         match key.lower():
             case "prowl":
                 named = Path(path).parent / PureWindowsPath(value.strip('"')).name
@@ -74,6 +90,25 @@ def ubf_beside(ontology: Path) -> Ubf:
     if found:
         return read_ubf(min(found, key=lambda path: path.stem != ontology.stem))
     return next((ubf for ubf in map(read_ubf, beside) if ubf.ontology == ontology), Ubf(ontology))
+
+
+def ubf_text(
+    ontology: str, theory: str, diagrams: Mapping[str, Sequence[DiagramNode]], orders: Mapping[str, Sequence[str]]
+) -> str:
+    """Nodes that have no place yet stand in rows, one for each kind."""
+    following = 1 + sum(map(len, diagrams.values()))
+    lines = ["% UBF file header", "Version=2.0", f'PrOwl="{ontology}"', "", f"MTheory={theory}"]
+    lines += [f"Next{kind}={following}" for kind in ("MFrag", "Resident", "Input", "Context", "Entity")]
+    for fragment, nodes in diagrams.items():
+        lines += ["", f"MFrag={fragment}", f"NextOrdinaryVar={following}"]
+        for kind, (top, colour) in reversed(_KINDS.items()):
+            for place, node in enumerate(each for each in nodes if each.kind == kind):
+                x, y = node.centre or (120 + 200 * place, top)
+                lines += ["", f"Node={node.name}", f"Type={kind}", f"Position={x - 90:.1f},{y - 30:.1f}", "Size=180,60"]
+                lines += [f"Color={colour}", *[f"PossibleValuesOrder={','.join(node.states)}"] * bool(node.states)]
+    for kind, entities in orders.items():
+        lines += ["", f"ObjEntity={quote(kind)}", f"Instances={','.join(map(quote, entities))}"]
+    return "\n".join(lines) + "\n"
 
 
 def _names(text: str) -> list[str]:

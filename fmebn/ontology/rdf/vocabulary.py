@@ -26,6 +26,8 @@ class Namespace:
 
 
 FM = Namespace("urn:fmebn:fuzzy-pr-owl#")
+EXPORT = Namespace("urn:fmebn:pr-owl-export#")
+"""The annotations that let plain PR-OWL 2, once exported, be read back as it was."""
 RDF = Namespace("http://www.w3.org/1999/02/22-rdf-syntax-ns#")
 RDFS = Namespace("http://www.w3.org/2000/01/rdf-schema#")
 OWL = Namespace("http://www.w3.org/2002/07/owl#")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, read_bytes, write_atomically
+from fmebn.ontology.identifiers import identifier
 from fmebn.reasoner.formats import bif, hugin, xdsl, xmlbif
-from fmebn.reasoner.formats.identifiers import Written, identifier, written_nodes
+from fmebn.reasoner.formats.writing import Written, written_nodes
 from fmebn.reasoner.inference.network import Network
 from fmebn.xml_trees import root_tag
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from fmebn.errors import Location, ModelError, Problem, unknown
 from fmebn.files import PathLike, read_text
+from fmebn.ontology.identifiers import identifier
 from fmebn.reasoner.formats.drafts import Draft, assemble, numbers, require_room
-from fmebn.reasoner.formats.identifiers import NAMES, Written, identifier
+from fmebn.reasoner.formats.writing import NAMES, Written
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.network import Network
 

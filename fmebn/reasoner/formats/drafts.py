@@ -9,7 +9,7 @@ import numpy as np
 
 from fmebn import limits
 from fmebn.errors import Location, ModelError, Problem, QueryError, TooLarge, unknown
-from fmebn.reasoner.formats.identifiers import original_names
+from fmebn.reasoner.formats.writing import original_names
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.network import Network, Node
 

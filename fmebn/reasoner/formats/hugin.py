@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from fmebn.errors import Location, ModelError, unknown
 from fmebn.files import PathLike, read_text
+from fmebn.ontology.identifiers import identifier
 from fmebn.reasoner.formats.drafts import Draft, assemble, numbers
-from fmebn.reasoner.formats.identifiers import NAMES, Written, identifier
+from fmebn.reasoner.formats.writing import NAMES, Written
 from fmebn.reasoner.inference.network import Network
 
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'

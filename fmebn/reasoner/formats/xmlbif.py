@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from fmebn.errors import ModelError, unknown
 from fmebn.files import PathLike, read_bytes
+from fmebn.ontology.identifiers import identifier
 from fmebn.reasoner.formats.drafts import Draft, assemble, numbers
-from fmebn.reasoner.formats.identifiers import NAMES, Written, identifier
+from fmebn.reasoner.formats.writing import NAMES, Written
 from fmebn.reasoner.inference.network import Network
 from fmebn.xml_trees import Element, parse_xml, xml_text
 

@@ -1,13 +1,16 @@
-"""Most formats take only identifiers as names. The real names then travel in a property that other tools ignore."""
+"""What the writers of plain networks share.
+
+Most formats take only identifiers as names. The real names then travel in a property that other tools ignore.
+"""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 import numpy as np
 
+from fmebn.ontology.identifiers import distinct, identifier
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.network import Network
 
@@ -15,9 +18,6 @@ NAMES = "fmebn_names"
 FINDING = "fmebn_finding"
 PADDING = "impossible"
 """Other tools refuse a variable with one state, so it gets this one too."""
-
-_KEYWORDS = """class continuous data decision default discrete experience function instance net network node potential
-    probability property table temporal type utility variable"""
 
 
 class Written(NamedTuple):
@@ -32,31 +32,6 @@ class Written(NamedTuple):
 
     def rows(self, separator: str = " ") -> Iterator[str]:
         return (separator.join(map(repr, row)) for row in self.table.reshape(-1, len(self.states)).tolist())
-
-
-def identifier(name: str) -> str:
-    """Return the nearest name that every tool accepts.
-
-    >>> identifier("Speed(ship 1,2)"), identifier("01"), identifier("été"), identifier("table")
-    ('Speed_ship_1_2', 'x01', 'ete', 'xtable')
-    """
-    if not (name.isascii() and name.isidentifier()):
-        plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
-        name = re.sub("[^A-Za-z0-9_]+", "_", plain).strip("_")
-    return name if name[:1].isalpha() and name not in _KEYWORDS.split() else f"x{name}"
-
-
-def distinct(names: Iterable[str], spell: Callable[[str], str] = identifier) -> dict[str, str]:
-    """Respell names, keeping them apart. One that needs no respelling is never changed."""
-    spelt = {name: spell(name) for name in names}
-    taken = {name: 1 for name, wish in spelt.items() if name == wish}
-    for name, wish in spelt.items():
-        if name != wish:
-            while spelt[name] in taken:
-                taken[wish] += 1
-                spelt[name] = f"{wish}_{taken[wish]}"
-            taken[spelt[name]] = 1
-    return spelt
 
 
 def written_nodes(network: Network, findings: Mapping[str, str], spell: Callable[[str], str]) -> Iterator[Written]:
