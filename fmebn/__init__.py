@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fmebn.knowledge_base import KnowledgeBase as KnowledgeBase
     from fmebn.knowledge_base import load as load
     from fmebn.knowledge_base import open as open
+    from fmebn.reasoner.analysis.networks import Analysis as Analysis
     from fmebn.reasoner.answers import Answer as Answer
     from fmebn.reasoner.formats import read_network as read_network
     from fmebn.reasoner.formats import write_network as write_network
@@ -40,6 +41,7 @@ _HOMES = {
     "KnowledgeBase": "knowledge_base",
     "load": "knowledge_base",
     "open": "knowledge_base",
+    "Analysis": "reasoner.analysis.networks",
     "Answer": "reasoner.answers",
     "read_network": "reasoner.formats",
     "write_network": "reasoner.formats",

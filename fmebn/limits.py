@@ -21,6 +21,9 @@ TABLE_CELLS = 1 << 26
 PLAN_CELLS = 1 << 28
 """The working memory of one exact propagation, at 8 bytes a cell."""
 
+JOINT_CELLS = 1 << 20
+"""The combinations of states in one joint posterior, or among the mixture findings that bear on each other."""
+
 SHEET_CELLS = 50_000_000
 """The cells of one CSV file, sheet or data frame."""
 

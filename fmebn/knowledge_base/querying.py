@@ -17,19 +17,20 @@ from fmebn.reasoner.max_min import Conclusion, conclude
 
 class Querying(Core):
     @overload
-    def query(self, atom: str | Atom, /) -> Answer: ...
+    def query(self, atom: str | Atom, /, *, exact: bool = False, seed: int = 0) -> Answer: ...
     @overload
-    def query(self, atoms: list[str] | list[Atom], /) -> Answers: ...
+    def query(self, atoms: list[str] | list[Atom], /, *, exact: bool = False, seed: int = 0) -> Answers: ...
     @overload
-    def query(self, first: str | Atom, second: str | Atom, /, *more: str | Atom) -> Answers: ...
+    def query(self, first: str | Atom, second: str | Atom, /, *more: str | Atom, exact: bool = False, seed: int = 0) -> Answers: ...
 
-    def query(self, *atoms: str | Atom | Iterable[str | Atom]) -> Answer | Answers:
+    def query(self, *atoms: str | Atom | Iterable[str | Atom], exact: bool = False, seed: int = 0) -> Answer | Answers:
         """Return the posterior of one atom, or for several (or a list) a mapping of them, from one network.
 
+        Past the memory budget the answer is sampled, with this seed, and says so; with `exact`, it raises `TooLarge`.
         Raises `QueryError` for an unknown name, and `ImpossibleFindings` if the findings that it reaches clash.
         """
         flat = [each for given in atoms for each in ([given] if isinstance(given, str | Atom) else given)]
-        answers = Answers(self.ground(*flat))
+        answers = Answers(self.ground(*flat), exact=exact, seed=seed)
         return next(iter(answers.values())) if len(atoms) == 1 and isinstance(atoms[0], str | Atom) else answers
 
     def ground(self, *atoms: str | Atom) -> SSFBN:

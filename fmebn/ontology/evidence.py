@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fmebn.errors import ModelError, unknown
 from fmebn.ontology.scales import Scale
 from fmebn.ontology.values import Name, Value
+from fmebn.rows import row_fault
 
 BOOLEAN = ("true", "false")
 
@@ -92,6 +93,21 @@ class Likelihood(Vector):
     """Finished weights."""
 
 
+@dataclass(frozen=True)
+class Stated(Vector):
+    """A distribution that the variable is to end up with, whatever its prior."""
+
+
+@dataclass(frozen=True)
+class FixedMarginal(Stated):
+    """Jeffrey's rule: the joint distribution changes as little as it can."""
+
+
+@dataclass(frozen=True)
+class Mixture(Stated):
+    """The answers for each crisp state are averaged with these weights."""
+
+
 class Domain(NamedTuple):
     """A variable's states, and all that is needed to read evidence about them."""
 
@@ -119,7 +135,7 @@ class Domain(NamedTuple):
         weights = self.memberships(evidence)
         peak = max(weights)  # Scaled first, so that neither the power nor the sum leaves the range of floats.
         weights = [weight / peak for weight in weights]
-        if self.exponent != 1 and not isinstance(evidence, Likelihood):
+        if self.exponent != 1 and not isinstance(evidence, Likelihood | Stated):
             weights = [weight**self.exponent for weight in weights]
         if self.scale and isinstance(evidence, Reading):
             weights = [weight / term.mass for weight, term in zip(weights, self.scale.terms, strict=True)]
@@ -154,6 +170,8 @@ class Domain(NamedTuple):
                 if not all(0 <= degree < math.inf and (degree <= 1 or not graded) for degree in degrees):
                     rule = "degrees lie between 0 and 1" if graded else "weights are finite and not negative"
                     raise ModelError(f"bad number for {self.variable}: {rule}")
+                if isinstance(evidence, Stated) and (fault := row_fault(degrees)):
+                    raise ModelError(f"the distribution stated for {self.variable} {fault[1]}")
         if not any(degrees):
             raise ModelError(f"this leaves no state of {self.variable} possible")
         return degrees

@@ -60,8 +60,13 @@ def draw(cards: Sequence[Card], arcs: Sequence[Arc]) -> str:
         shapes.append(_arc([(x0, y0 + sizes[parent][1] / 2), *through, (landing, y1 - sizes[child][1] / 2 - 7)]))
     shapes += [_card(card, centres[place], sizes[place]) for place, card in enumerate(cards)]
     if caption:
-        shapes.append(_text(0, height + ROW + 4, caption))
-        width, height = max(width, _width(caption)), height + ROW + 6
+        shapes.append(text_at(0, height + ROW + 4, caption))
+        width, height = max(width, text_width(caption)), height + ROW + 6
+    return document(shapes, width, height)
+
+
+def document(shapes: Sequence[str], width: float, height: float) -> str:
+    """Put shapes on a white page with a margin."""
     width, height = round(width) + 2 * MARGIN, round(height) + 2 * MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
@@ -72,16 +77,16 @@ def draw(cards: Sequence[Card], arcs: Sequence[Arc]) -> str:
     )
 
 
-def _width(text: str) -> float:
+def text_width(text: str) -> float:
     return sum(12 if east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.6 for each in printable(text))
 
 
 def _size(card: Card) -> Point:
-    rows = max((_width(state) + BAR + FIGURE + PAD for state in card.belief), default=0)
-    return max(_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (ROW * len(card.belief) + PAD if card.belief else 0)
+    rows = max((text_width(state) + BAR + FIGURE + PAD for state in card.belief), default=0)
+    return max(text_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (ROW * len(card.belief) + PAD if card.belief else 0)
 
 
-def _text(x: float, y: float, text: str, style: str = "") -> str:
+def text_at(x: float, y: float, text: str, style: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}"{style}>{escape(printable(text))}</text>'
 
 
@@ -103,14 +108,14 @@ def _card(card: Card, centre: Point, size: Point) -> str:
     shapes = [
         f'<rect width="{width:.1f}" height="{height}" rx="5" fill="{fill}" stroke="{edge}" '
         f'stroke-width="{2 if card.target else 1}"/>',
-        _text(width / 2, 16, card.title, ' text-anchor="middle" font-weight="bold"'),
+        text_at(width / 2, 16, card.title, ' text-anchor="middle" font-weight="bold"'),
     ]
     left = width - PAD - BAR
     for row, (state, probability) in enumerate(card.belief.items()):
         y = TITLE + row * ROW + 3
         shapes += [
-            _text(PAD, y + 9, state),
-            _text(left - 5, y + 9, f"{probability:.3f}", ' text-anchor="end"'),
+            text_at(PAD, y + 9, state),
+            text_at(left - 5, y + 9, f"{probability:.3f}", ' text-anchor="end"'),
             f'<rect x="{left:.1f}" y="{y}" width="{BAR}" height="10" fill="#dfe3e8"/>',
             f'<rect x="{left:.1f}" y="{y}" width="{BAR * probability:.1f}" height="10" '
             f'fill="{AMBER if card.observed else BLUE}"/>',

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fmebn.errors import QueryError, unknown
+from fmebn.errors import QueryError, TooLarge, unknown
 from fmebn.ontology.evidence import Degrees, Evidence, Weight
 from fmebn.ontology.names import Atom
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.findings import parse_atom, parse_evidence
 from fmebn.ontology.tnorms import TNORMS
 from fmebn.reasoner.grounding.ssfbn import SSFBN
-from fmebn.reasoner.inference.arrays import Floats
-from fmebn.reasoner.inference.beliefs import Belief
-from fmebn.reasoner.inference.propagation import joint
+from fmebn.reasoner.inference.beliefs import Approximation, Belief, loosest
 
 Event = str | Mapping[str, float] | Evidence
 """A fuzzy set of states: text as in a finding (`very high`, `not low`), or a degree for each state."""
@@ -25,8 +24,8 @@ class Answer(Belief):
 
     __slots__ = ("atom", "network")
 
-    def __init__(self, network: SSFBN, atom: Atom, probabilities: Floats) -> None:
-        super().__init__(str(atom), network.domains[atom.variable].states, probabilities)
+    def __init__(self, network: SSFBN, atom: Atom, probabilities: ArrayLike, approximation: Approximation | None = None) -> None:
+        super().__init__(str(atom), network.domains[atom.variable].states, np.asarray(probabilities), approximation)
         self.network, self.atom = network, atom
 
     def probability(self, event: Event) -> float:
@@ -53,10 +52,19 @@ class Answer(Belief):
 class Answers(Mapping[str, Answer]):
     """The answers to several atoms, by name, from one network."""
 
-    def __init__(self, network: SSFBN) -> None:
+    def __init__(self, network: SSFBN, *, exact: bool = False, seed: int = 0) -> None:
         self.network = network
-        marginals = network.marginals(network.targets)
-        answers = (Answer(network, atom, marginals.of(network.numbers[atom])) for atom in network.targets)
+        try:
+            marginals = network.marginals(network.targets)
+            answers = [Answer(network, atom, marginals.of(network.numbers[atom])) for atom in network.targets]
+        except TooLarge:
+            if exact:
+                raise
+            sampled = network.case.beliefs([network.numbers[atom] for atom in network.targets], seed=seed)
+            answers = [
+                Answer(network, atom, list(belief.values()), belief.approximation)
+                for atom, belief in zip(network.targets, sampled, strict=True)
+            ]
         self._answers = {answer.name: answer for answer in answers}
 
     def __getitem__(self, name: str) -> Answer:
@@ -74,7 +82,7 @@ class Answers(Mapping[str, Answer]):
         return len(self._answers)
 
     def __repr__(self) -> str:
-        return repr({name: dict(answer) for name, answer in self.items()})
+        return repr({name: dict(answer) for name, answer in self.items()}) + ("" if self.exact else f" ({self.approximation})")
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.values()))
@@ -84,7 +92,12 @@ class Answers(Mapping[str, Answer]):
 
     @property
     def exact(self) -> bool:
-        return all(answer.exact for answer in self.values())
+        return self.approximation is None
+
+    @property
+    def approximation(self) -> Approximation | None:
+        """The method and the largest error estimate, if the answers are not exact."""
+        return loosest(answer.approximation for answer in self._answers.values())
 
 
 def event_probability(network: SSFBN, events: Sequence[Finding], tnorm: str) -> float:
@@ -92,8 +105,7 @@ def event_probability(network: SSFBN, events: Sequence[Finding], tnorm: str) -> 
     if tnorm not in TNORMS:
         raise QueryError(unknown("t-norm", tnorm, TNORMS))
     atoms = list(dict.fromkeys(event.atom for event in events))
-    network.marginals(atoms[:1])  # Refuses impossible findings.
-    posterior = joint(network.layout, network.evidence, [network.numbers[atom] for atom in atoms], network.name_of)
+    posterior = network.case.joint([network.numbers[atom] for atom in atoms])
     axes = np.indices(posterior.shape, sparse=True)
     degrees = (
         np.array(network.domains[each.variable].fuzzy_set(each.evidence))[axes[atoms.index(each.atom)]]

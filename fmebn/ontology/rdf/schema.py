@@ -44,6 +44,7 @@ ABSTRACT = (
     constraints.Constraint,
     evidence.Evidence,
     evidence.Vector,
+    evidence.Stated,
     expressions.Argument,
     expressions.Expression,
     expressions.Quantified,

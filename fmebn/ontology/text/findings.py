@@ -11,7 +11,9 @@ from fmebn.ontology.evidence import (
     Domain,
     Evidence,
     Excluded,
+    FixedMarginal,
     Likelihood,
+    Mixture,
     Reading,
     State,
     Vector,
@@ -26,7 +28,7 @@ from fmebn.ontology.theory import Theory
 
 T = TypeVar("T")
 
-VECTORS: dict[str, type[Vector]] = {"degrees": Degrees, "likelihood": Likelihood}
+VECTORS: dict[str, type[Vector]] = {"degrees": Degrees, "likelihood": Likelihood, "belief": FixedMarginal, "mixture": Mixture}
 """The keyword of each kind of vector."""
 
 

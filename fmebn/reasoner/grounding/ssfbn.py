@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fmebn.errors import ImpossibleFindings
-from fmebn.ontology.evidence import Domain
+from fmebn.ontology.evidence import Domain, FixedMarginal, Mixture, Stated
 from fmebn.ontology.names import Atom
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.theory import Theory
-from fmebn.pictures.svg import Card, draw
+from fmebn.pictures.svg import draw
 from fmebn.reasoner.grounding.families import Family
 from fmebn.reasoner.grounding.situation import Observation
 from fmebn.reasoner.inference.beliefs import Belief
+from fmebn.reasoner.inference.case import Case
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.plans import Plan, plan_for
-from fmebn.reasoner.inference.propagation import Evidence, Marginals, clash, propagate
+from fmebn.reasoner.inference.propagation import Evidence, Marginals, propagate
 
 
 class GroundNode(NamedTuple):
@@ -120,29 +120,48 @@ class SSFBN(Mapping[str, GroundNode]):
         """Return the plan that answers the query. Printing it shows its cost."""
         return plan_for(self.layout, *self.evidence, tuple(self.numbers[atom] for atom in self.targets))
 
+    @cached_property
+    def stated(self) -> dict[int, Stated]:
+        """The findings that state a posterior. `evidence` holds their weights, which are not likelihoods."""
+        return {
+            number: seen.evidence
+            for number, seen in self.observations.items()
+            if seen.state is None and isinstance(seen.evidence, Stated)
+        }
+
+    @cached_property
+    def case(self) -> Case:
+        """The network as the analyses take it."""
+        atoms, observations = self.atoms, self.observations
+        return Case(
+            self.layout,
+            self.evidence,
+            list(self),
+            [self.domains[atom.variable].states for atom in atoms],
+            self.owners,
+            lambda number: finding_text(atoms[number], observations[number]),
+            frozenset(number for number, each in self.stated.items() if isinstance(each, FixedMarginal)),
+            frozenset(number for number, each in self.stated.items() if isinstance(each, Mixture)),
+        )
+
     def marginals(self, atoms: Sequence[Atom]) -> Marginals:
-        """Propagate the findings. Raises `ImpossibleFindings`, or `TooLarge` before any memory is taken."""
-        result = propagate(self.layout, self.evidence, tuple(self.numbers[atom] for atom in atoms), name=self.name_of)
+        """Propagate exactly. Raises `ImpossibleFindings`, or `TooLarge` before any memory is taken."""
+        targets = tuple([self.numbers[atom] for atom in atoms])
+        if self.stated and targets:
+            return self.case.marginals(targets)
+        result = propagate(self.layout, self.evidence, targets, name=self.name_of)
         if not result.possible:
-            guilty = clash(self.layout, self.evidence)
-            raise ImpossibleFindings.among([finding_text(self.atoms[n], self.observations[n]) for n in guilty])
+            raise self.case.impossible()
         return result
 
-    def beliefs(self) -> dict[str, Belief]:
-        """Return the posterior of every node."""
-        marginals = self.marginals(self.atoms)
-        return {
-            name: Belief(name, self.domains[self.atoms[number].variable].states, marginals.of(number))
-            for name, number in self._by_name.items()
-        }
+    def beliefs(self, *, exact: bool = False, seed: int = 0) -> dict[str, Belief]:
+        """Return the posterior of every node: by sampling if that is past the memory budget, unless `exact`."""
+        return dict(zip(self, self.case.beliefs(range(len(self)), exact=exact, seed=seed), strict=True))
 
     def to_svg(self) -> str:
         """Draw the network, with belief bars."""
         targets = {self.numbers[atom] for atom in self.targets}
-        beliefs = self.beliefs().items()
-        return draw(
-            [Card(name, belief, n in targets, n in self.observations) for n, (name, belief) in enumerate(beliefs)],
-            self.arcs,
-        )
+        beliefs = enumerate(self.beliefs().values())
+        return draw([each.card(target=n in targets, observed=n in self.observations) for n, each in beliefs], self.arcs)
 
     _repr_svg_ = to_svg

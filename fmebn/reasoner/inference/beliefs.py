@@ -1,6 +1,7 @@
 """Posterior distributions as people read them: by name."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from fmebn.errors import unknown
 from fmebn.pictures.bars import text_bars
@@ -8,15 +9,32 @@ from fmebn.pictures.svg import Card, draw
 from fmebn.reasoner.inference.arrays import Floats
 
 
+class Approximation(NamedTuple):
+    """How an answer was reached that is not exact. Each probability is within `error`, with 95% confidence."""
+
+    method: str
+    error: float
+    samples: int
+    seed: int
+
+    def __str__(self) -> str:
+        return f"approximate: ±{self.error:.2g} at 95%, by {self.method} ({self.samples:,} samples, seed {self.seed})"
+
+
+def loosest(approximations: Iterable[Approximation | None]) -> Approximation | None:
+    """Return the one with the largest error, or None if all the answers are exact."""
+    return max(filter(None, approximations), key=lambda each: each.error, default=None)
+
+
 class Belief(Mapping[str, float]):
     """One variable's distribution: a mapping from each state, in declared order, to its probability."""
 
-    __slots__ = ("_probabilities", "name", "states")
-    exact = True
+    __slots__ = ("_probabilities", "approximation", "name", "states")
 
-    def __init__(self, name: str, states: Sequence[str], probabilities: Floats) -> None:
+    def __init__(self, name: str, states: Sequence[str], probabilities: Floats, approximation: Approximation | None = None) -> None:
         self.name = name
         self.states = states
+        self.approximation = approximation
         self._probabilities: list[float] = probabilities.tolist()
 
     def __getitem__(self, state: str | bool) -> float:
@@ -33,13 +51,22 @@ class Belief(Mapping[str, float]):
         return len(self.states)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, {dict(self)})"
+        return f"{type(self).__name__}({self.name!r}, {dict(self)}{'' if self.exact else f', {self.approximation}'})"
 
     def __str__(self) -> str:
-        return text_bars(self.name, self)
+        return text_bars(self.name, self) + ("" if self.exact else f"\n  {self.approximation}")
 
     def _repr_svg_(self) -> str:
-        return draw([Card(self.name, self, target=True)], [])
+        return draw([self.card(target=True)], [])
+
+    def card(self, *, target: bool = False, observed: bool = False) -> Card:
+        """Return the node as it is drawn."""
+        error = f" (approximate, ±{self.approximation.error:.2g})" if self.approximation else ""
+        return Card(self.name + error, self, target, observed)
+
+    @property
+    def exact(self) -> bool:
+        return self.approximation is None
 
     @property
     def best(self) -> str:

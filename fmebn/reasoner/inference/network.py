@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmebn.errors import ImpossibleFindings, Location, ModelError, Problem, QueryError, unknown
+from fmebn.errors import ImpossibleFindings, Location, ModelError, Problem, QueryError, TooLarge, unknown
 from fmebn.pictures.svg import Card, draw
 from fmebn.reasoner.inference.arrays import Floats
-from fmebn.reasoner.inference.beliefs import Belief
+from fmebn.reasoner.inference.beliefs import Approximation, Belief, loosest
+from fmebn.reasoner.inference.case import Case
 from fmebn.reasoner.inference.compiler import expect_more_work
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.plans import Plan, plan_for
-from fmebn.reasoner.inference.propagation import Evidence, Marginals, clash, propagate, propagate_batch
+from fmebn.reasoner.inference.propagation import Evidence, Marginals, propagate, propagate_batch
 from fmebn.rows import row_fault
 
 Findings = Mapping[str, str | Sequence[float] | Mapping[str, float] | Floats]
@@ -66,20 +67,33 @@ class Network(Mapping[str, Node]):
         return draw([Card(name, {}) for name in self], arcs)
 
     def posteriors(
-        self, findings: Findings | None = None, targets: Iterable[str] | None = None, *, maximise: bool = False
+        self,
+        findings: Findings | None = None,
+        targets: Iterable[str] | None = None,
+        *,
+        maximise: bool = False,
+        exact: bool = False,
+        seed: int = 0,
     ) -> "Posteriors":
         """Return the posterior of each target, or of every node; with `maximise`, its max-marginal.
 
-        Raises `ImpossibleFindings`, naming those that clash, or `TooLarge`, before any memory is taken.
+        Past the memory budget the posteriors are sampled, and say so. With `exact` or `maximise` that raises
+        `TooLarge` instead, before any memory is taken. Raises `ImpossibleFindings`, naming those that clash.
         """
         if self._asked:  # One question may be a script's only one; a second suggests a loop.
             expect_more_work()
         self._asked = True
         evidence, wanted = self.evidence(findings), self._targets(targets)
-        marginals = propagate(self.layout, evidence, wanted, maximise=maximise, name=self.name_of)
-        if not marginals.possible:
-            raise self.impossible(evidence)
-        return Posteriors(self, marginals, wanted)
+        try:
+            marginals = propagate(self.layout, evidence, wanted, maximise=maximise, name=self.name_of)
+        except TooLarge:
+            if exact or maximise:
+                raise
+        else:
+            if not marginals.possible:
+                raise self.impossible(evidence)
+            return Posteriors(self, marginals, wanted)
+        return SampledPosteriors(self, self.case(evidence).beliefs(range(len(self)) if wanted is None else wanted, seed=seed))
 
     def posteriors_batch(self, findings: Mapping[str, str | ArrayLike], target: str) -> Floats:
         """Return the target's posterior in many cases, as a (rows, states) array.
@@ -120,16 +134,20 @@ class Network(Mapping[str, Node]):
                 weights[number] = _weights(node, finding)
         return Evidence(observed, weights)
 
+    def case(self, evidence: Evidence) -> Case:
+        """Return the network with these findings, as the analyses take it."""
+
+        def said(number: int) -> str:
+            node = self.nodes[number]
+            if number in evidence.observed:
+                return f"{node.name} = {node.states[evidence.observed[number]]}"
+            return f"{node.name} likelihood {list(evidence.weights[number])}"
+
+        return Case(self.layout, evidence, list(self), [node.states for node in self.nodes], range(len(self)), said)
+
     def impossible(self, evidence: Evidence) -> ImpossibleFindings:
         """Return the error that names the findings that clash."""
-        return ImpossibleFindings.among(
-            [
-                f"{self.name_of(v)} = {self.nodes[v].states[evidence.observed[v]]}"
-                if v in evidence.observed
-                else f"{self.name_of(v)} likelihood {list(evidence.weights[v])}"
-                for v in clash(self.layout, evidence)
-            ]
-        )
+        return self.case(evidence).impossible()
 
     def number_of(self, name: str) -> int:
         try:
@@ -165,6 +183,7 @@ class Posteriors(Mapping[str, Belief]):
 
     __slots__ = ("_marginals", "_network", "_targets")
     exact = True
+    approximation: Approximation | None = None
 
     def __init__(self, network: Network, marginals: Marginals, targets: tuple[int, ...] | None) -> None:
         self._network, self._marginals, self._targets = network, marginals, targets
@@ -189,7 +208,24 @@ class Posteriors(Mapping[str, Belief]):
     def _repr_svg_(self) -> str:
         places = {name: place for place, name in enumerate(self)}
         arcs = [(places[p], places[name]) for name in self for p in self._network[name].parents if p in places]
-        return draw([Card(name, belief) for name, belief in self.items()], arcs)
+        return draw([belief.card() for belief in self.values()], arcs)
+
+
+class SampledPosteriors(Posteriors):
+    """Posteriors that are approximate. `approximation` holds the largest of their error estimates."""
+
+    exact = False
+
+    def __init__(self, network: Network, beliefs: Sequence[Belief]) -> None:
+        self._network, self._targets = network, tuple(network.numbers[belief.name] for belief in beliefs)
+        self._beliefs = {belief.name: belief for belief in beliefs}
+        self.approximation = loosest(belief.approximation for belief in beliefs)
+
+    def __getitem__(self, name: str) -> Belief:
+        return self._beliefs[name]
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()} ({self.approximation})"
 
 
 def _state_number(node: Node, state: str) -> int:
