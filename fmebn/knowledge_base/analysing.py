@@ -1,17 +1,16 @@
 """Explaining and diagnosing answers."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from fmebn.errors import Location
 from fmebn.knowledge_base.querying import Querying
 from fmebn.ontology.names import Atom
 from fmebn.reasoner.analysis.conflict import Conflict, conflict
+from fmebn.reasoner.analysis.explaining import explain
 from fmebn.reasoner.analysis.explanation import Explanation
 from fmebn.reasoner.analysis.information import Joint, joint_posterior
 from fmebn.reasoner.analysis.maximising import BelStar, MostProbable, bel_star, most_probable
 from fmebn.reasoner.analysis.sensitivity import SPREAD, Sensitivity
-from fmebn.reasoner.analysis.explaining import explain
 from fmebn.reasoner.analysis.theories import TheoryInquiry
 from fmebn.store.layout import ledger_node
 from fmebn.store.ledger import place_of

@@ -21,7 +21,9 @@ class Querying(Core):
     @overload
     def query(self, atoms: list[str] | list[Atom], /, *, exact: bool = False, seed: int = 0) -> Answers: ...
     @overload
-    def query(self, first: str | Atom, second: str | Atom, /, *more: str | Atom, exact: bool = False, seed: int = 0) -> Answers: ...
+    def query(
+        self, first: str | Atom, second: str | Atom, /, *more: str | Atom, exact: bool = False, seed: int = 0
+    ) -> Answers: ...
 
     def query(self, *atoms: str | Atom | Iterable[str | Atom], exact: bool = False, seed: int = 0) -> Answer | Answers:
         """Return the posterior of one atom, or for several (or a list) a mapping of them, from one network.

@@ -83,7 +83,9 @@ def text_width(text: str) -> float:
 
 def _size(card: Card) -> Point:
     rows = max((text_width(state) + BAR + FIGURE + PAD for state in card.belief), default=0)
-    return max(text_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (ROW * len(card.belief) + PAD if card.belief else 0)
+    return max(text_width(card.title) * 1.12, rows) + 2 * PAD, TITLE + (
+        ROW * len(card.belief) + PAD if card.belief else 0
+    )
 
 
 def text_at(x: float, y: float, text: str, style: str = "") -> str:

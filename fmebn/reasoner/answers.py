@@ -24,7 +24,9 @@ class Answer(Belief):
 
     __slots__ = ("atom", "network")
 
-    def __init__(self, network: SSFBN, atom: Atom, probabilities: ArrayLike, approximation: Approximation | None = None) -> None:
+    def __init__(
+        self, network: SSFBN, atom: Atom, probabilities: ArrayLike, approximation: Approximation | None = None
+    ) -> None:
         super().__init__(str(atom), network.domains[atom.variable].states, np.asarray(probabilities), approximation)
         self.network, self.atom = network, atom
 
@@ -82,7 +84,9 @@ class Answers(Mapping[str, Answer]):
         return len(self._answers)
 
     def __repr__(self) -> str:
-        return repr({name: dict(answer) for name, answer in self.items()}) + ("" if self.exact else f" ({self.approximation})")
+        return repr({name: dict(answer) for name, answer in self.items()}) + (
+            "" if self.exact else f" ({self.approximation})"
+        )
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.values()))

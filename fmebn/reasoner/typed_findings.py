@@ -9,8 +9,8 @@ from fmebn.ontology.names import written
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.findings import parse_atom, parse_statements
 from fmebn.ontology.text.parser import default_namespace
-from fmebn.ontology.theory import Fragment, Resident, Theory
 from fmebn.ontology.text.phrases import evidence_text
+from fmebn.ontology.theory import Fragment, Resident, Theory
 from fmebn.reasoner.inference.case import Case
 from fmebn.reasoner.inference.network import Network
 

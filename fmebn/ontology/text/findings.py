@@ -28,7 +28,12 @@ from fmebn.ontology.theory import Theory
 
 T = TypeVar("T")
 
-VECTORS: dict[str, type[Vector]] = {"degrees": Degrees, "likelihood": Likelihood, "belief": FixedMarginal, "mixture": Mixture}
+VECTORS: dict[str, type[Vector]] = {
+    "degrees": Degrees,
+    "likelihood": Likelihood,
+    "belief": FixedMarginal,
+    "mixture": Mixture,
+}
 """The keyword of each kind of vector."""
 
 

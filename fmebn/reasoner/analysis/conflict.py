@@ -23,7 +23,7 @@ class Conflict:
 
     @property
     def bits(self) -> float:
-        """Jensen's measure. Findings with a common cause make it negative; above zero, they speak against each other."""
+        """Jensen's measure. Findings with a common cause make it negative; above 0 they speak against each other."""
         return (self.log_independent - self.log_probability) / math.log(2)
 
 

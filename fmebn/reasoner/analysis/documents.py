@@ -40,7 +40,9 @@ def as_text(sections: Sequence[Section]) -> str:
 def as_html(title: str, sections: Sequence[Section]) -> str:
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{_tag("title", title)}'
     body = "\n".join([_tag("h1", title), *(line for section in sections for line in _html(section))])
-    return f'<!DOCTYPE html>\n<html lang="en"><head>{head}<style>{STYLE}</style></head>\n<body>\n{body}\n</body></html>\n'
+    return (
+        f'<!DOCTYPE html>\n<html lang="en"><head>{head}<style>{STYLE}</style></head>\n<body>\n{body}\n</body></html>\n'
+    )
 
 
 def _html(section: Section) -> Iterator[str]:

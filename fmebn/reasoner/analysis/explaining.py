@@ -48,8 +48,10 @@ class Inquiry:
     @cached_property
     def findings(self) -> dict[str, str]:
         """The wording of each finding that may bear on the answer."""
-        parts = self.case.parts([self.target])
-        return {self.case.names[n]: self.case.said(n) for n in self.case.findings if parts[n] == parts[self.target]}
+        case, parts = self.case, self.case.parts([self.target])
+        inner = [node for node, label in parts.items() if label == parts[self.target]]
+        reached = set(inner).union(*(case.layout.parents[node] for node in inner))
+        return {case.names[node]: case.said(node) for node in case.findings if node in reached}
 
     def is_local(self, name: str) -> bool:
         """Tell whether `case` still holds all that matters once this finding is withdrawn."""
@@ -148,7 +150,9 @@ def explain(
         before=before,
         after=after,
         effects=tuple(effects),
-        explained_away=tuple(attempt("Explaining away", lambda: _explained_away(inquiry, effects, before, state)) or ()),
+        explained_away=tuple(
+            attempt("Explaining away", lambda: _explained_away(inquiry, effects, before, state)) or ()
+        ),
         idle=tuple(idle),
         fuzzifications=tuple(inquiry.fuzzifications()),
         traces=tuple(inquiry.traces(beliefs)) if beliefs else (),
@@ -182,16 +186,25 @@ def _withdrawn(inquiry: Inquiry) -> dict[str, Numbers]:
 def _effects(
     inquiry: Inquiry, without: Mapping[str, Numbers], after: Belief, state: str
 ) -> tuple[list[Effect], list[Idle]]:
-    effects, idle, weights = [], [], inquiry.case.evidence.weights
+    effects, idle = [], []
     for name, text in inquiry.findings.items():
         other = without.get(name)
         if other is None or any(abs(other[each] - after[each]) > NOISE for each in after):
-            effects.append(Effect(name, text, inquiry.source(name), other, after[state] - other[state] if other else None))
+            effects.append(
+                Effect(name, text, inquiry.source(name), other, after[state] - other[state] if other else None)
+            )
             continue
-        flat = len(set(weights.get(inquiry.case.numbers.get(name, -1), ()))) == 1
-        reason = "it weighs all states alike" if flat else "given the other findings, the tables make it irrelevant"
-        idle.append(Idle(name, text, inquiry.source(name), reason))
+        idle.append(Idle(name, text, inquiry.source(name), _why_idle(inquiry, name)))
     return sorted(effects, key=lambda each: -round(abs(each.change or 0), 12)), idle
+
+
+def _why_idle(inquiry: Inquiry, name: str) -> str:
+    observed, weights = inquiry.case.evidence
+    if inquiry.target in observed and name != inquiry.name:
+        return "the query has a crisp finding of its own"
+    if len(set(weights.get(inquiry.case.numbers.get(name, -1), ()))) == 1:
+        return "it weighs all states alike"
+    return "given the other findings, the tables make it irrelevant"
 
 
 def _explained_away(

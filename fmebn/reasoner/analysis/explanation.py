@@ -130,7 +130,9 @@ class Explanation:
         """Return a page that needs no other file, with the network drawn."""
         from fmebn.reasoner.analysis.documents import as_html
 
-        return as_html(f"Why {self.atom} is {self.state} with probability {self.after[self.state]:.4f}", self._sections())
+        return as_html(
+            f"Why {self.atom} is {self.state} with probability {self.after[self.state]:.4f}", self._sections()
+        )
 
     def _sections(self) -> list["Section"]:
         from fmebn.reasoner.analysis.reports import explanation_sections

@@ -11,7 +11,7 @@ from fmebn.pictures.bars import text_bars
 from fmebn.progress import report
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.case import Case
-from fmebn.reasoner.inference.propagation import Evidence, propagate
+from fmebn.reasoner.inference.propagation import Evidence, Marginals, propagate
 
 NOISE = 1e-13
 """Fewer bits than this are rounding error."""
@@ -66,7 +66,8 @@ def value_of_information(case: Case, target: int, candidates: Sequence[int]) -> 
     posterior = case.marginals([target]).of(target)
     layout, (observed, weights) = case.compiled
     weights = {node: vector for node, vector in weights.items() if node != target}
-    possible, given = np.flatnonzero(posterior), []
+    possible = np.flatnonzero(posterior)
+    given: list[Marginals] = []
     for state in possible.tolist():
         report("Valuing observations", len(given), len(possible))
         given.append(propagate(layout, Evidence({**observed, target: state}, weights), unobserved, name=case.name_of))

@@ -73,7 +73,8 @@ def most_probable(case: Case) -> MostProbable:
     layout, (observed, weights) = determined(case), case.compiled[1]
     free = tuple(node for node in range(len(case.names)) if node not in observed)
     best = case.checked(propagate(layout, Evidence(observed, weights), free, maximise=True, name=case.name_of))
-    goal, chosen = best.log_evidence, {}
+    goal = best.log_evidence
+    chosen: dict[int, int] = {}
     while True:
         report("Looking for the most probable explanation", len(chosen), len(free))
         winners = {n: np.flatnonzero(best.of(n) >= best.of(n).max() * (1 - TIE)) for n in free if n not in chosen}

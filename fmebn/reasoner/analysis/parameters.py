@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any, NamedTuple, cast
 
 from fmebn.errors import ModelError
 from fmebn.ontology.distributions import Cases, Distribution, NoisyMax, Row, Rule, Table, TableRow
+from fmebn.ontology.evaluation import Evaluation
+from fmebn.ontology.evidence import Domain
 from fmebn.ontology.expressions import Aggregate, Number
 from fmebn.ontology.facts import Facts
 from fmebn.ontology.text.phrases import expression_text
 from fmebn.ontology.theory import Resident, Theory
 from fmebn.ontology.values import V, Value
-from fmebn.ontology.evaluation import Evaluation
-from fmebn.ontology.evidence import Domain
 from fmebn.progress import report
 from fmebn.reasoner.analysis.sensitivity import Influence, Sensitivity, entry_name, focus, free_entries, step_of
 from fmebn.reasoner.answers import Answers
@@ -75,7 +75,7 @@ def _swapped(whole: V, old: Value, new: Value) -> V:
     if whole is old:
         return cast(V, new)
     changes: dict[str, Any] = {}
-    for name in whole.__match_args__:
+    for name in (each.name for each in fields(whole)):
         content = getattr(whole, name)
         if isinstance(content, Value):
             changes[name] = _swapped(content, old, new)

@@ -12,14 +12,16 @@ from fmebn.reasoner.analysis.explanation import Explanation, NodeReport
 from fmebn.reasoner.analysis.sensitivity import Sensitivity
 from fmebn.reasoner.inference.beliefs import loosest
 
-CONFLICT_BITS = 1.0
-"""Above this, the findings are said to conflict."""
+VERDICTS = {0.005: "no sign of trouble", 1.0: "they disagree a little", math.inf: "they speak against each other"}
+"""What is said of a conflict below each number of bits."""
 
 
 def explanation_json(explanation: Explanation) -> dict[str, Any]:
     before, after, conflict = explanation.before, explanation.after, explanation.conflict
     best, star = explanation.most_probable, explanation.bel_star
-    approximation = loosest(each.approximation for each in (before, after, *(n.belief for n in explanation.nodes)) if each)
+    approximation = loosest(
+        each.approximation for each in (before, after, *(n.belief for n in explanation.nodes)) if each
+    )
     lists = ("effects", "explained_away", "idle", "fuzzifications", "traces")
     return {
         "atom": explanation.atom,
@@ -31,7 +33,9 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
         "approximation": approximation and approximation._asdict(),
         **{name: [asdict(each) for each in getattr(explanation, name)] for name in lists},
         "nodes": len(explanation.nodes),
-        "network": [{"atom": node.belief.name, **vars(node), "belief": dict(node.belief)} for node in explanation.nodes],
+        "network": [
+            {"atom": node.belief.name, **vars(node), "belief": dict(node.belief)} for node in explanation.nodes
+        ],
         "conflict": conflict and {"probability": conflict.probability, **asdict(conflict), "bits": conflict.bits},
         "most_probable": None if best is None else {"probability": best.probability, **asdict(best)},
         "information": explanation.information,
@@ -53,7 +57,11 @@ def sensitivity_text(sensitivity: Sensitivity) -> str:
 
 def _beliefs(explanation: Explanation) -> Iterator[Section]:
     before, after, star = explanation.before, explanation.after, explanation.bel_star
-    prose = [f"{when} is {each.approximation}" for when, each in (("before", before), ("after", after)) if each and not each.exact]
+    prose = [
+        f"{when} is {each.approximation}"
+        for when, each in (("before", before), ("after", after))
+        if each and not each.exact
+    ]
     prose += [f"bel* is maximised over {listing(star.over) or 'no other node'}."] if star else []
     states = sorted(after, key=lambda state: -after[state]) if len(after) > 10 else after
     rows = [(s, *(f"{each[s]:.4f}" if each else "" for each in (before, after, star))) for s in states]
@@ -63,7 +71,11 @@ def _beliefs(explanation: Explanation) -> Iterator[Section]:
 def _effects(explanation: Explanation) -> Iterator[Section]:
     state = explanation.state
     rows = [
-        (each.finding, *((f"{each.without[state]:.4f}", f"{each.change:+.4f}") if each.without else ("", "")), each.source)
+        (
+            each.finding,
+            *((f"{each.without[state]:.4f}", f"{each.change:+.4f}") if each.without else ("", "")),
+            each.source,
+        )
         for each in explanation.effects
     ]
     prose = ["Each finding is withdrawn in turn, so the changes need not add up."] if len(rows) > 1 else []
@@ -110,7 +122,7 @@ def _network(explanation: Explanation) -> Iterator[Section]:
         cards = [n.belief.card(target=n.belief.name == explanation.atom, observed=bool(n.finding)) for n in nodes]
         return draw(cards, [(places[parent], place) for place, node in enumerate(nodes) for parent in node.parents])
 
-    best = explanation.most_probable or {}
+    best = explanation.most_probable.states if explanation.most_probable else {}
     rows = [(n.belief.name, _likeliest(n), best.get(n.belief.name, ""), n.fragment, _bindings(n)) for n in nodes]
     header = ("node", "likeliest state", "best explanation", "fragment", "bindings")
     prose = []
@@ -122,7 +134,9 @@ def _network(explanation: Explanation) -> Iterator[Section]:
 
 def _likeliest(node: NodeReport) -> str:
     belief = node.belief
-    return f"{belief.best} {belief[belief.best]:.4f}" + (f" ±{belief.approximation.error:.2g}" if belief.approximation else "")
+    return f"{belief.best} {belief[belief.best]:.4f}" + (
+        f" ±{belief.approximation.error:.2g}" if belief.approximation else ""
+    )
 
 
 def _bindings(node: NodeReport) -> str:
@@ -138,7 +152,7 @@ def _bindings(node: NodeReport) -> str:
 
 def _diagnostics(explanation: Explanation) -> Iterator[Section]:
     if (conflict := explanation.conflict) and (explanation.effects or conflict.log_probability < 0):
-        verdict = "they speak against each other" if conflict.bits > CONFLICT_BITS else "no sign of trouble"
+        verdict = next(text for bits, text in VERDICTS.items() if conflict.bits < bits)
         chance, bits = _probability(conflict.log_probability), round(conflict.bits, 2) + 0.0
         yield Section("Conflict", [f"The findings have probability {chance}. Conflict is {bits:+.2f} bits: {verdict}."])
     rows = [(name, f"{bits:.4f}") for name, bits in explanation.information.items() if bits >= 5e-5]
@@ -150,7 +164,13 @@ def _diagnostics(explanation: Explanation) -> Iterator[Section]:
 
 def _sensitivity(sensitivity: Sensitivity) -> Section:
     rows = [
-        (each.parameter, f"{each.value:.4g} ± {each.step:.2g}", f"{each.lowered:.4f}", f"{each.raised:.4f}", f"{each.derivative:+.4f}")
+        (
+            each.parameter,
+            f"{each.value:.4g} ± {each.step:.2g}",
+            f"{each.lowered:.4f}",
+            f"{each.raised:.4f}",
+            f"{each.derivative:+.4f}",
+        )
         for each in sensitivity.influences
     ]
     return Section(

@@ -39,7 +39,7 @@ class Influence:
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """The parameters that move P(atom = state), the widest swing first. Those of exactly 0 or 1 are taken as certain."""
+    """The parameters that move P(atom = state), the widest swing first. Zeros and ones are left alone."""
 
     atom: str
     state: str

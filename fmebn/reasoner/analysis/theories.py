@@ -65,8 +65,8 @@ class TheoryInquiry(Inquiry):
         variable, number = self.atoms[name].variable, self.case.numbers.get(name)
         if number is None or number >= len(self.network.families):
             return False
-        return number in self.case.evidence.weights or not self.grounder.arcs.leaving.get(variable) and (
-            variable not in self.contexts
+        return number in self.case.evidence.weights or (
+            not self.grounder.arcs.leaving.get(variable) and (variable not in self.contexts)
         )
 
     def without(self, names: Collection[str]) -> Case:
@@ -95,7 +95,11 @@ class TheoryInquiry(Inquiry):
 
     def unreached(self) -> Iterator[tuple[str, str, str]]:
         asked = [atom for atom in self.about if self.situation.findings(atom.variable, [atom.arguments])[0]]
-        others = (atom for each in (self.blockers, surroundings.nearby_findings(self.situation, self.network)) for atom in each)
+        others = (
+            atom
+            for each in (self.blockers, surroundings.nearby_findings(self.situation, self.network))
+            for atom in each
+        )
         outside = (atom for atom in others if str(atom) not in self.findings)
         for atom in dict.fromkeys([*asked, *islice(outside, surroundings.FINDINGS)]):
             if str(atom) not in self.findings:

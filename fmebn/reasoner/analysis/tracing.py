@@ -1,8 +1,8 @@
 """The fuzzy steps behind an answer: from readings to weights, and from contexts and rules to table rows."""
 
 import math
-from contextlib import suppress
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 

@@ -6,8 +6,8 @@ determined; where few distributions coincide, the link is merged into the next o
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,17 +42,17 @@ def determined(case: Case) -> Layout:
         report("Summing over thresholds and noisy causes", node)
         link = links[node]
         if earlier := next((parent for parent in link.parents if parent in pending), None):
-            link = links[node] = _merged(pending.pop(earlier), earlier, link, observed, lambda: case.name_of(node))  # noqa: B023
+            link = links[node] = _merged(pending.pop(earlier), earlier, link, observed, case.name_of(node))
         if node in auxiliary and (earlier or not _is_function(link.table)):
             links[node], pending[node] = _split(node, link)
     return Layout([link.parents for link in links], [link.table for link in links])
 
 
 def _is_function(table: Floats) -> bool:
-    return np.count_nonzero(table) * table.shape[-1] == table.size
+    return bool((np.count_nonzero(table, axis=-1) == 1).all())
 
 
-def _merged(first: Link, node: int, second: Link, observed: Mapping[int, int], name: Callable[[], str]) -> Link:
+def _merged(first: Link, node: int, second: Link, observed: Mapping[int, int], name: str) -> Link:
     """Sum `node`, whose distribution is `first`, out of `second`. Observed parents are left out."""
     own = -1
     operands: list[tuple[Floats, list[int]]] = []
@@ -62,15 +62,14 @@ def _merged(first: Link, node: int, second: Link, observed: Mapping[int, int], n
     sizes = {axis: size for table, axes in operands for axis, size in zip(axes, table.shape, strict=True)}
     parents = [axis for axis in sizes if axis not in (node, own)]
     if math.prod(sizes.values()) > limits.TABLE_CELLS or len(sizes) > 50:
-        raise TooLarge(f"maximising over the parents of {name()} needs a table of over {limits.TABLE_CELLS:,} cells")
+        raise TooLarge(f"maximising over the parents of {name} needs a table of over {limits.TABLE_CELLS:,} cells")
     label = {axis: number for number, axis in enumerate(sizes)}.__getitem__
-    (a, a_axes), (b, b_axes) = operands
-    result = [*map(label, (*parents, own))]
-    return Link(parents, np.einsum(a, [*map(label, a_axes)], b, [*map(label, b_axes)], result))
+    arguments: list[Any] = [each for table, axes in operands for each in (table, [*map(label, axes)])]
+    return Link(parents, np.einsum(*arguments, [*map(label, (*parents, own))]))
 
 
 def _split(node: int, link: Link) -> tuple[Link, Link]:
-    """Return a link that picks one of the distinct rows, and those rows; or no link and all rows, if that is smaller."""
+    """Return a link that picks one of the distinct rows, and those rows; or, if that is smaller, all the rows."""
     rows = link.table.reshape(-1, link.table.shape[-1])
     mantissas, exponents = np.frexp(rows)
     _, firsts, chosen = np.unique(

@@ -50,7 +50,8 @@ def estimate(
     wanted = {variables[node] for node in targets if node in variables}
     particles = min(PARTICLES, max(FEWEST_PARTICLES, DRAWS // (FEWEST_RUNS * len(order) + 1)))
     most = min(MOST_RUNS, max(FEWEST_RUNS, DRAWS // (particles * len(order) + 1)))
-    random, runs = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    runs: list[Run] = []
     while len(runs) < most:
         runs.append(sampler.run(particles, wanted, random, (len(runs), most)))
         if len(runs) % FEWEST_RUNS == 0 and (pooled := _pooled(runs)) and pooled[1].max(initial=0) < GOAL:
@@ -84,7 +85,9 @@ def _ancestral_order(layout: Layout, evidence: Evidence, targets: Sequence[int])
 
 def sliced(layout: Layout, evidence: Evidence, node: int) -> Floats:
     """Return a node's table times its likelihoods, with the axes of observed nodes taken out."""
-    table = layout.tables[node] * np.asarray(evidence.weights[node]) if node in evidence.weights else layout.tables[node]
+    table = (
+        layout.tables[node] * np.asarray(evidence.weights[node]) if node in evidence.weights else layout.tables[node]
+    )
     return np.asarray(table[tuple(evidence.observed.get(each, slice(None)) for each in (*layout.parents[node], node))])
 
 

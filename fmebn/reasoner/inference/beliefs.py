@@ -31,7 +31,9 @@ class Belief(Mapping[str, float]):
 
     __slots__ = ("_probabilities", "approximation", "name", "states")
 
-    def __init__(self, name: str, states: Sequence[str], probabilities: Floats, approximation: Approximation | None = None) -> None:
+    def __init__(
+        self, name: str, states: Sequence[str], probabilities: Floats, approximation: Approximation | None = None
+    ) -> None:
         self.name = name
         self.states = states
         self.approximation = approximation

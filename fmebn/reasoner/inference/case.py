@@ -8,8 +8,8 @@ from functools import cached_property
 
 from fmebn import limits
 from fmebn.errors import ImpossibleFindings, QueryError, TooLarge, listing
-from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.approximation import estimate, sliced
+from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.inference.beliefs import Belief
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.propagation import Evidence, Marginals, clash, joint, propagate
@@ -104,7 +104,9 @@ class Case:
         estimates = estimate(layout, evidence, targets, seed)
         if estimates is None:
             raise self._unsampled()
-        return [Belief(self.names[node], self.states[node], *each) for node, each in zip(targets, estimates, strict=True)]
+        return [
+            Belief(self.names[node], self.states[node], *each) for node, each in zip(targets, estimates, strict=True)
+        ]
 
     def _unsampled(self) -> QueryError:
         """Blame the findings of one family if they clash by themselves; exact reasoning can go no further."""

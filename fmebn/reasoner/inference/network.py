@@ -93,7 +93,9 @@ class Network(Mapping[str, Node]):
             if not marginals.possible:
                 raise self.impossible(evidence)
             return Posteriors(self, marginals, wanted)
-        return SampledPosteriors(self, self.case(evidence).beliefs(range(len(self)) if wanted is None else wanted, seed=seed))
+        return SampledPosteriors(
+            self, self.case(evidence).beliefs(range(len(self)) if wanted is None else wanted, seed=seed)
+        )
 
     def posteriors_batch(self, findings: Mapping[str, str | ArrayLike], target: str) -> Floats:
         """Return the target's posterior in many cases, as a (rows, states) array.

@@ -60,7 +60,9 @@ def mixed(
         now = joint(layout, evidence, group, name)
         if not now[wanted > 0].all():
             names = listing([name(node) for node in group])
-            raise QueryError(f"the mixture on {names} gives weight to states that are impossible with the other findings")
+            raise QueryError(
+                f"the mixture on {names} gives weight to states that are impossible with the other findings"
+            )
         ratios = np.divide(wanted, now, out=np.zeros_like(now), where=wanted > 0)
         ratios /= ratios.max()
         observed[len(tables)] = 0
