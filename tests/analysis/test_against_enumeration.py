@@ -121,7 +121,7 @@ def test_clashing_set_is_minimal(seed):
 def theory_case(request, monkeypatch):
     """A random theory with possible findings, in which two in three build even their small families as chains."""
     if request.param % 3:
-        monkeypatch.setattr(tables, "DENSE_CELLS", 0)
+        monkeypatch.setattr(tables.Tables, "dense_cells", 0)
         monkeypatch.setattr(chains, "NARROW_CELLS", 2)
     seed = request.param
     while not (oracle := Enumeration(document := parse(text := random_theory(seed)))).joint.any():
