@@ -9,6 +9,7 @@ from pyoxigraph import NamedNode
 
 from fmebn.errors import Location, QueryError
 from fmebn.knowledge_base.scoring import Scoring
+from fmebn.knowledge_base.tables import Tables
 from fmebn.ontology.names import Names
 from fmebn.ontology.rdf.vocabulary import FM, PREFIXES
 from fmebn.progress import report
@@ -31,7 +32,7 @@ class _Outdated(Exception):
     """Another thread has changed the store under a query."""
 
 
-class Sparql(Scoring):
+class Sparql(Scoring, Tables):
     _dataset: Dataset | None = None
 
     def sparql(

@@ -1,0 +1,1 @@
+"""Tables become statements: `mapping` says what columns mean, `cells` reads them, `rows` joins them."""
