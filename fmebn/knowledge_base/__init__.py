@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 
+from fmebn.errors import StoreError
 from fmebn.files import PathLike
 from fmebn.knowledge_base.analysing import Analysing
 from fmebn.knowledge_base.checking import Checking
-from fmebn.knowledge_base.editing import Editing
-from fmebn.knowledge_base.exchange import Exchange
 from fmebn.knowledge_base.keeping import Keeping
 from fmebn.knowledge_base.learning import Learning
-from fmebn.knowledge_base.querying import Querying
 from fmebn.knowledge_base.scoring import Scoring
 from fmebn.knowledge_base.sources import Source, is_whole, open_whole
 from fmebn.knowledge_base.sparql import Sparql
 from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.quads import Overlay, Quads
+from fmebn.store.remote import is_endpoint
 
 
-class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Exchange, Querying, Keeping, Editing):
+class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Keeping):
     """A theory with its entities, facts and findings. Get one from `fmebn.load` or `fmebn.open`.
 
     An edit that fails changes nothing. Threads may share a knowledge base; their calls take turns.
@@ -29,6 +28,8 @@ def open(directory: PathLike, *, read_only: bool = False) -> KnowledgeBase:
 
     A store has one writer, or any number of processes that are `read_only`.
     """
+    if is_endpoint(directory):
+        raise StoreError("a store is a directory; an endpoint can only be a source, and is only read")
     return KnowledgeBase(EmbeddedStore(directory, read_only=read_only))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from pyoxigraph import DefaultGraph
 
@@ -9,6 +10,10 @@ from fmebn.collector import paused
 from fmebn.errors import ModelError, QueryError, StoreError, unknown
 from fmebn.files import PathLike
 from fmebn.knowledge_base.editing import Editing
+from fmebn.knowledge_base.exchange import Exchange
+from fmebn.ontology.rdf.encoding import document_triples
+from fmebn.ontology.rdf.terms import rdflib_graph
+from fmebn.ontology.rdf.vocabulary import PREFIXES
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.findings import parse_atom
 from fmebn.ontology.text.lines import resolve
@@ -20,8 +25,11 @@ from fmebn.store.listing import Inventory, Stored, comes_from
 from fmebn.store.quads import ANY, Change, only
 from fmebn.store.retraction import Target, entity_removal, retraction, scenario_removal
 
+if TYPE_CHECKING:
+    import rdflib
 
-class Keeping(Editing):
+
+class Keeping(Editing, Exchange):
     @paused()
     def statements(
         self, name: str = "", *, entity: str = "", source: PathLike = "", limit: int | None = None
@@ -76,6 +84,16 @@ class Keeping(Editing):
         with self._lock:
             self._content.apply(replacement(self.quads, self.quads.graph(DefaultGraph())), None)
             self.warnings = ()
+
+    @paused()
+    def graph(self) -> "rdflib.Graph":
+        """Return a copy of what applies as an rdflib graph: the Fuzzy PR-OWL that `save` writes and `load` reads."""
+        document = self.document()
+        theory = document.theory
+        graph: rdflib.Graph = rdflib_graph(document_triples(document, theory.names) if theory else document.triples)
+        for prefix, iri in (PREFIXES | ({"": theory.namespace, **theory.names.prefixes} if theory else {})).items():
+            graph.bind(prefix, iri, replace=True)
+        return graph
 
     @paused()
     def backup(self, path: PathLike) -> None:

@@ -14,7 +14,9 @@ from fmebn.ontology.theory import Theory
 from fmebn.store.backup import is_backup, read_backup
 from fmebn.store.documents import stored_document
 from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.graphs import graph_triples
 from fmebn.store.quads import Change, Quads
+from fmebn.store.remote import RemoteStore, is_endpoint
 
 Source = Any
 """A file, a store's directory or its backup, an endpoint's URL, an rdflib graph, an owlready2 ontology or a frame."""
@@ -22,11 +24,15 @@ Source = Any
 
 def is_whole(source: Source) -> bool:
     """Whether a source stands for a whole store."""
-    return isinstance(source, str | os.PathLike) and (os.path.isdir(source) or is_backup(source))  # noqa: PTH112
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return is_endpoint(source) or os.path.isdir(source) or is_backup(source)  # noqa: PTH112
 
 
 def open_whole(source: Source) -> Quads:
     """Open, for reading, a source that `is_whole`."""
+    if is_endpoint(source):
+        return RemoteStore(source)
     if Path(source).is_dir():
         return EmbeddedStore(source, read_only=True)
     store = EmbeddedStore()
@@ -43,7 +49,7 @@ def read_any(sources: Sequence[Source], theory: Theory | None, entities: Iterabl
             with closing(open_whole(source)) as store:
                 copies.append(checked(stored_document(store)))
         else:
-            files.append(source)
+            files.append(source if isinstance(source, str | os.PathLike) else graph_triples(source))
     theory = merged(copies).theory or theory
     documents = [*copies, read_sources(files, theory, entities)]
     if len({each.theory.namespace for each in documents if each.theory}) > 1:

@@ -151,7 +151,8 @@ class Edit:
                     term, description = evidence_term(terms, variable, evidence)
                     known[evidence] = term
                     self._put(description, graph)
-                self._put(terms.tuple_triples(arguments), graph)
+                if len(arguments) > 1:
+                    self._put(terms.tuple_triples(arguments), graph)
                 quad = Quad(terms.subject(arguments), terms.properties[variable], term, graph)
                 self.added[quad] = None
                 return ledger_node(quad.triple, graph)

@@ -70,15 +70,19 @@ class Entailment:
         result: list[list[Edge[list[Quad]]]] = [[] for _ in pairs]
         if not self.occurs(naming[1], name):
             return result
-        for (subject, term), edges in zip(pairs, result, strict=True):
+        by_place = defaultdict(list)
+        for edges, (subject, term) in zip(result, pairs, strict=True):
             place, key = (0, subject) if subject is not None else (2, term) if term is not None else (1, name)
-            heads = self.quads.match(naming[place], [(None, key)], self.graphs)[0]
-            found = self.quads.match(None, [(head.subject, None) for head in heads], self.graphs)
-            for head, quads in zip(heads, found, strict=True):
-                own = [quad for quad in quads if quad.graph_name == head.graph_name]
-                first, middle, last = map({quad.predicate: quad.object for quad in own}.get, naming)
-                if middle == name and None not in (first, last) and term in (None, last):
-                    edges.append((first, last, own))
+            by_place[place].append((key, term, edges))
+        for place, wanted in by_place.items():
+            heads = self.quads.match(naming[place], [(None, key) for key, *_ in wanted], self.graphs)
+            found = iter(self.quads.match(None, [(head.subject, None) for own in heads for head in own], self.graphs))
+            for (_, term, edges), own in zip(wanted, heads, strict=True):
+                for head in own:
+                    quads = [quad for quad in next(found) if quad.graph_name == head.graph_name]
+                    first, middle, last = map({quad.predicate: quad.object for quad in quads}.get, naming)
+                    if middle == name and None not in (first, last) and term in (None, last):
+                        edges.append((first, last, quads))
         return result
 
     def memberships(self, top: NamedNode, nodes: Sequence[Any]) -> list[float | None]:

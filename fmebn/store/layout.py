@@ -8,7 +8,8 @@ Several arguments in the subject's place are one tuple node, with `fm:argument1`
 on a node that names its triple. Each scenario is a named graph, and the default graph holds the user's own triples.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
 from hashlib import blake2b
 from typing import Any
 from urllib.parse import unquote
@@ -63,6 +64,7 @@ def order_node(kind: NamedNode) -> NamedNode:
     return digest("order", kind)
 
 
+@cache
 def argument_property(position: int) -> NamedNode:
     return FM[f"argument{position + 1}"]
 
@@ -89,6 +91,7 @@ class Terms:
         self.theory = theory
         self._nodes: dict[str, NamedNode] = {}
         self._names: dict[str, str] = {}
+        self._tuples: dict[Arguments, NamedNode] = {}
         self.classes = {kind.name: self.node(kind.link or kind.name) for kind in theory.types}
         self.subtypes: dict[NamedNode, list[NamedNode]] = {}
         for kind in theory.types:
@@ -105,7 +108,10 @@ class Terms:
         return node
 
     def name(self, node: NamedNode) -> str:
-        if (name := self._names.get(iri := node.value)) is None:
+        return self._named(node.value)
+
+    def _named(self, iri: str) -> str:
+        if (name := self._names.get(iri)) is None:
             if len(self._names) > KEPT_TERMS:
                 self._names.clear()
             name = self._names[iri] = self.theory.names.name(iri)
@@ -114,10 +120,13 @@ class Terms:
     def subject(self, arguments: Sequence[str]) -> NamedNode:
         if len(arguments) == 1:
             return self.node(arguments[0])
-        parts = (
-            self.node(name).value.replace("%", "%25").replace("#", "%23").replace(",", "%2C") for name in arguments
-        )
-        return NamedNode(TUPLE + ",".join(parts).replace("[", "%5B").replace("]", "%5D"))
+        if (node := self._tuples.get(key := tuple(arguments))) is None:
+            if len(self._tuples) > KEPT_TERMS:
+                self._tuples.clear()
+            parts = " ".join([self.node(name).value for name in arguments])  # No IRI has a space.
+            text = parts.replace("%", "%25").replace("#", "%23").replace(",", "%2C").replace(" ", ",")
+            node = self._tuples[key] = NamedNode(TUPLE + text.replace("[", "%5B").replace("]", "%5D"))
+        return node
 
     def arguments(self, subject: Any, count: int) -> Arguments | None:
         """Return what `subject` stands for, or None if that is not `count` named entities."""
@@ -126,13 +135,17 @@ class Terms:
         if count == 1:
             return (self.name(subject),)
         parts = [part for part in subject.value.removeprefix(TUPLE).split(",") if part]
-        return tuple(self.theory.names.name(unquote(part)) for part in parts) if len(parts) == count else None
+        return tuple(map(self._name_in_tuple, parts)) if len(parts) == count else None
 
-    def tuple_triples(self, arguments: Sequence[str]) -> Iterable[Triple]:
-        if len(arguments) > 1:
-            subject = self.subject(arguments)
-            for position, name in enumerate(arguments):
-                yield Triple(subject, argument_property(position), self.node(name))
+    def _name_in_tuple(self, part: str) -> str:
+        iri = part.replace("%23", "#")
+        return self._named(unquote(iri) if "%" in iri else iri)
+
+    def tuple_triples(self, arguments: Sequence[str]) -> list[tuple[NamedNode, NamedNode, NamedNode]]:
+        if len(arguments) < 2:
+            return []
+        subject = self.subject(arguments)
+        return [(subject, argument_property(position), self.node(name)) for position, name in enumerate(arguments)]
 
     def fact(self, relation: str, arguments: Arguments) -> Triple:
         if len(arguments) == 1:
