@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from fmebn.reasoner.inference.compiler import warm_up as warm_up
     from fmebn.reasoner.inference.network import Network as Network
     from fmebn.reasoner.inference.network import Node as Node
+    from fmebn.reasoner.learning.networks import learn_structure as learn_structure
+    from fmebn.reasoner.learning.scikit import FuzzyBNClassifier as FuzzyBNClassifier
 
 __version__ = "0.1.0"
 
@@ -52,6 +54,8 @@ _HOMES = {
     "warm_up": "reasoner.inference.compiler",
     "Network": "reasoner.inference.network",
     "Node": "reasoner.inference.network",
+    "learn_structure": "reasoner.learning.networks",
+    "FuzzyBNClassifier": "reasoner.learning.scikit",
 }
 
 

@@ -46,8 +46,6 @@ def run(options: argparse.Namespace) -> None:
     from fmebn.reasoner.learning.networks import network_of
     from fmebn.reasoner.learning.theories import account_of
 
-    if options.data and Path(options.data).resolve() == Path(options.output).resolve():
-        options.usage_error("the output would overwrite the data")
     chosen = {name: getattr(options, name) for name in ("method", "constraints", "seed", "prior", "restarts", "only")}
     with opened(options) as kb:
         theory, document = kb.learn(options.data, **chosen), kb.document()

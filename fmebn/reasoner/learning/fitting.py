@@ -33,6 +33,7 @@ class Fit(NamedTuple):
     relabelled: bool
     """Whether a random start won, so that hidden states need not mean what the written tables took them to."""
     broken: list[Constraint]
+    doubted: list[Constraint]
 
 
 class _Optimum(NamedTuple):
@@ -55,9 +56,8 @@ def fit(sample: Sample, region: Region, written: Floats, settings: Settings) -> 
     parameters = estimators.estimate(settings.method, found.counts)
     informed = {*space.table_of[counter.informed].tolist(), *space.table_of_row[region.rows].tolist()}
     tables = [table if number in informed else None for number, table in enumerate(space.tables(parameters))]
-    return Fit(
-        tables, counter.expect(parameters)[1], starts, found.settled, found.relabelled, region.broken(parameters)
-    )
+    verdicts = region.broken(parameters), region.doubted(found.counts)
+    return Fit(tables, counter.expect(parameters)[1], starts, found.settled, found.relabelled, *verdicts)
 
 
 def _best_optimum(counter: Counter, estimators: Estimators, written: Floats, method: str, starts: int) -> _Optimum:

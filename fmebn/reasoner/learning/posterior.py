@@ -127,11 +127,7 @@ def _tied(region: Region, counts: Floats) -> Iterator[list[int]]:
     """
     from networkx import Graph, connected_components
 
-    space = region.space
-    plain, totals = space.normalised(counts + 1), space.row_sums(counts + 1)[space.row_of]
-    variances = np.append(plain * (1 - plain) / totals, 0.0)[region.factors].sum(axis=1)
-    pressed = region.slack(plain) < -np.sqrt(np.bincount(region.owners, variances))
-    # The two halves of an equality are narrow together; so are two inequalities that face each other.
+    pressed = region.surprise(counts) > 1
     pairs: dict[tuple[int, int], list[int]] = defaultdict(list)
     for wall, (start, end) in enumerate(pairwise(region.term_starts.tolist())):
         factors, signs = region.factors[start:end], region.coefficients[start:end]

@@ -19,6 +19,7 @@ ONE = -1
 TOLERANCE = 1e-9
 MARGIN = 1e-3
 """How far inside each bound a starting point lies, where there is room."""
+DOUBT = 4.0
 
 Term = tuple[float, int, int]
 """A coefficient, and the places of the two factors."""
@@ -52,6 +53,19 @@ class Region:
 
     def broken(self, vector: Floats) -> list[Constraint]:
         return [self.constraints[number] for number in np.unique(self.sources[self.slack(vector) < -TOLERANCE])]
+
+    def surprise(self, counts: Floats) -> Floats:
+        """Return by about how many standard errors the counts alone would break each inequality."""
+        plain, totals = self.space.normalised(counts + 1), self.space.row_sums(counts + 1)[self.space.row_of]
+        variances = np.append(plain * (1 - plain) / totals, 0.0)[self.factors].sum(axis=1)
+        result: Floats = -self.slack(plain) / np.sqrt(
+            np.bincount(self.owners, variances, len(self.bounds)) + TOLERANCE**2
+        )
+        return result
+
+    def doubted(self, counts: Floats) -> list[Constraint]:
+        """Return the constraints that the counts speak against, beyond what chance would explain."""
+        return [self.constraints[number] for number in np.unique(self.sources[self.surprise(counts) > DOUBT])]
 
     def box(self) -> tuple[Floats, Floats]:
         """Return the least and the greatest value that ranges of one parameter leave each."""

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from fmebn.errors import QueryError, unknown
 
 METHODS = ("posterior-mean", "mle", "map", "qmap", "woa", "iwoa-ppi")
-"""The first is the default."""
+"""In each of these lists the first is the default."""
+KNOTS = ("quantile", "even", "crisp")
+STRUCTURES = ("naive", "tree")
+EXPANSIONS = ("joint", "steps", "bootstrap", "none")
+KERNEL_NAMES = ("normal", "box", "triangular")
 
 
 @dataclass(frozen=True)

@@ -75,9 +75,10 @@ def _account(result: Fit, settings: Settings, source: str, constraints: int, kep
         details.append("A random start won, so check that the states of unobserved variables mean what they should.")
     for reason in dict.fromkeys(kept.values()):
         details.append(f"Kept as written: {listing([name for name in kept if kept[name] == reason])} ({reason}).")
-    if result.broken:
-        broken = listing([constraint_text(each) for each in result.broken], most=3)
-        details.append(f"Warning: this method broke {counted(len(result.broken), 'constraint')}: {broken}.")
+    for complaint, some in (("the data speak against", result.doubted), ("this method broke", result.broken)):
+        if some:
+            named = listing([constraint_text(each) for each in some], most=3)
+            details.append(f"Warning: {complaint} {counted(len(some), 'constraint')}: {named}.")
     opening = f"{OPENING}{settings.method}{prior} from {source}{known}, with the seed {settings.seed}."
     return [" ".join(opening.splitlines()), *("  " + " ".join(each.splitlines()) for each in details)]
 
