@@ -39,6 +39,12 @@ REQUEST_BYTES = 10 << 20
 ENDPOINT_SECONDS = 60.0
 """The wait for one reply from a SPARQL endpoint."""
 
+CLUSTER_SECONDS = 30.0
+"""The wait for a Dask scheduler, and for its first worker."""
+
+SHIPPED_QUADS = 2_000_000
+"""A store that is sent whole to each worker of a cluster, as it has no endpoint."""
+
 SCORES = 20_000_000
 """Ground variables that one call of `score` answers."""
 

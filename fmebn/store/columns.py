@@ -1,6 +1,8 @@
 """Answers the `Columns` protocol from RDF: by one scan of a property where that is cheaper than many look-ups."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -11,83 +13,162 @@ from pyoxigraph import Literal, Quad
 
 from fmebn.errors import ModelError
 from fmebn.ontology.columns import Said, tolerantly
-from fmebn.ontology.facts import Pattern
+from fmebn.ontology.facts import Pattern, matches
 from fmebn.ontology.names import Arguments
 from fmebn.ontology.rdf.vocabulary import XSD
 from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
+from fmebn.store.scans import parsed, scan
 
 SEVERAL = ModelError("there are several findings")
+NUMERIC = (XSD.double, XSD.decimal, XSD.integer)
+TRIAL = 256
+"""So many places are looked up one by one. That shows which variables are needed, and how many findings they have."""
+MOST_SCANNED = 4_000_000
+THREADS = 8
+
+
+class Subjects:
+    """Numbers the subjects of one arity, so that a scanned variable need only be an array of objects."""
+
+    def __init__(self, facts: StoredFacts, arity: int) -> None:
+        self.terms, self.arity = facts.terms, arity
+        self.arguments: list[Arguments | None] = []
+        self._by_text: dict[bytes, int] = {}
+        self._by_arguments: dict[Arguments | None, int] = {}
+        self._by_entity: dict[int, dict[str, list[int]]] = {}
+
+    def add(self, texts: list[bytes]) -> NDArray[np.int64]:
+        """Return the number of each subject in a scan."""
+        known = self._by_text
+        numbers = _numbers(known, texts)
+        if fresh := list(dict.fromkeys(texts[place] for place in np.flatnonzero(numbers < 0).tolist())):
+            arguments = [self.terms.arguments(subject, self.arity) for subject in parsed(fresh)]
+            own = list(range(len(known), len(known) + len(fresh)))
+            known.update(zip(fresh, own, strict=True))
+            self._by_arguments.update(zip(arguments, own, strict=True))
+            self.arguments += arguments
+            self._by_entity = {}
+            numbers[numbers < 0] = _numbers(known, [texts[place] for place in np.flatnonzero(numbers < 0).tolist()])
+        return numbers
+
+    def numbers(self, arguments: Sequence[Arguments]) -> NDArray[np.int64]:
+        return _numbers(self._by_arguments, arguments)
+
+    def matching(self, pattern: Pattern) -> Iterable[int]:
+        """Return the subjects that match a pattern, which gives at least one entity."""
+        given = [place for place, entity in enumerate(pattern) if entity]
+        if (index := self._by_entity.get(given[0])) is None:
+            index = self._by_entity[given[0]] = defaultdict(list)
+            for number, own in enumerate(self.arguments):
+                if own:
+                    index[own[given[0]]].append(number)
+        found = index.get(pattern[given[0]] or "", ())
+        return found if len(given) == 1 else [n for n in found if matches(pattern, self.arguments[n] or ())]
 
 
 class StoredColumns:
-    """Lives for one job, during which the store must not change. It scans properties of under `scan` triples."""
+    """Lives for one job, during which the store must not change.
+
+    A variable is scanned unless it has over `scan` times as many findings as came to one place of the trial.
+    """
 
     def __init__(self, facts: StoredFacts, scan: int) -> None:
         self.facts, self.scan = facts, scan
-        self._by_subject: dict[Any, int] = {}
-        self._by_arguments: dict[Arguments | None, int] = {}
+        self._subjects: dict[int, Subjects] = {}
+        self._tried: dict[str, float] = {}
         self._scanned: dict[str, NDArray[Any] | None] = {}
 
     def column(self, variable: str, arguments: Sequence[Arguments]) -> list[Said]:
-        if len(arguments[0]) == 1 and variable not in self._scanned:
-            self._scanned[variable] = self._scan(variable) if self.scan and self.facts.is_plain(variable) else None
-        if (objects := self._scanned.get(variable)) is None:
-            return [found.get(own) for own, found in zip(arguments, self.matching(variable, arguments), strict=True)]
-        numbers = np.fromiter(map(self._by_arguments.get, arguments, repeat(-1)), np.int64, len(arguments))
-        return self._read(variable, objects[np.minimum(numbers, len(objects) - 1)].tolist())
+        if (objects := self._objects(variable, len(arguments))) is None:
+            return [found.get(own) for own, found in zip(arguments, self._look_up(variable, arguments), strict=True)]
+        return self._pick(variable, objects, self._subjects_of(variable).numbers(arguments))
 
     def matching(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Said]]:
+        if (objects := self._objects(variable, len(patterns))) is None:
+            return self._look_up(variable, patterns)
+        subjects = self._subjects_of(variable)
+        found, names = list(map(subjects.matching, patterns)), subjects.arguments
+        said = iter(self._pick(variable, objects, np.array([n for own in found for n in own], np.int64)))
+        return [{names[n] or (): each for n in own if (each := next(said)) is not None} for own in found]
+
+    def _look_up(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Said]]:
         found = self.facts.said(variable, patterns)
-        said = iter(self._read(variable, [term for each in found for _, term, _ in each]))
+        terms = [term for each in found for _, term, _ in each]
+        self._tried[variable] = max(self._tried.get(variable, 1), len(terms) / len(patterns))
+        distinct = list(dict.fromkeys(terms))
+        said = dict(zip(distinct, self._read(variable, distinct), strict=True))
         result: list[dict[Arguments, Said]] = [{} for _ in found]
         for findings, each in zip(result, found, strict=True):
-            for (arguments, _, _), value in zip(each, said, strict=False):
-                if findings.setdefault(arguments, value) is not value:
+            for arguments, term, _ in each:
+                if findings.setdefault(arguments, said[term]) is not said[term]:
                     findings[arguments] = SEVERAL
         return result
 
-    def _scan(self, variable: str) -> NDArray[Any] | None:
-        """Return the object of each numbered subject, and then one None; or nothing if there are too many."""
-        facts, known = self.facts, self._by_subject
-        report(f"Reading the findings on {variable}")
-        (quads,) = facts.quads.match(facts.terms.properties[variable], [(None, None)], facts.graphs, self.scan)
-        if len(quads) >= self.scan:
-            return None
-        subjects = [quad.subject for quad in quads]
-        numbers = np.fromiter(map(known.get, subjects, repeat(-1)), np.int64, len(quads))
-        for place in np.flatnonzero(numbers < 0).tolist():
-            subject = subjects[place]
-            numbers[place] = number = known.setdefault(subject, len(known))
-            self._by_arguments[facts.terms.arguments(subject, 1)] = number
-        terms = [quad.object for quad in quads]
-        shared: dict[Any, Any] = {}
-        objects = np.full(len(known) + 1, None, object)
-        objects[numbers] = np.fromiter(map(shared.setdefault, terms, terms), object, len(terms))
+    def _objects(self, variable: str, asked: int) -> NDArray[Any] | None:
+        """Return the text of each subject's object, and then one None, if the variable is scanned."""
+        if self.scan and asked > TRIAL and variable not in self._scanned:
+            self._scan([name for name in {variable: 1} | self._tried if name not in self._scanned])
+        return self._scanned.get(variable)
+
+    def _scan(self, variables: list[str]) -> None:
+        facts = self.facts
+
+        def read(name: str) -> bytes | None:
+            limit = min(int(self.scan * self._tried.get(name, 1)), max(self.scan, MOST_SCANNED))
+            return scan(facts.quads, facts.terms.properties[name], facts.graphs, limit)
+
+        self._scanned |= dict.fromkeys(variables)
+        variables = list(filter(facts.is_plain, variables))
+        threads = ThreadPoolExecutor(THREADS)
+        try:
+            for number, text in enumerate(threads.map(read, variables)):
+                report("Reading the findings, by variable", number, len(variables))
+                if text is not None:
+                    self._scanned[variables[number]] = self._indexed(variables[number], text)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _indexed(self, variable: str, text: bytes) -> NDArray[Any]:
+        cells, subjects = text.replace(b"\t", b"\n").split(b"\n"), self._subjects_of(variable)
+        numbers, texts = subjects.add(cells[:-1:2]), cells[1::2]
+        shared: dict[bytes, bytes] = {}
+        objects = np.full(len(subjects.arguments) + 1, None, object)
+        objects[numbers] = np.fromiter(map(shared.setdefault, texts, texts), object, len(texts))
         for place in np.flatnonzero(np.bincount(numbers)[numbers] > 1).tolist():
-            if objects[numbers[place]] != terms[place]:
+            if objects[numbers[place]] != texts[place]:
                 objects[numbers[place]] = SEVERAL
         return objects
 
+    def _pick(self, variable: str, objects: NDArray[Any], numbers: NDArray[np.int64]) -> list[Said]:
+        texts = objects[np.minimum(numbers, len(objects) - 1)].tolist()
+        distinct = [text for text in dict.fromkeys(texts) if type(text) is bytes]
+        said: dict[Any, Said] = dict(zip(distinct, self._read(variable, parsed(distinct)), strict=True))
+        return list(map(said.get, texts, texts))
+
     def _read(self, variable: str, terms: list[Any]) -> list[Said]:
-        """Read each distinct object once. The plain numbers, which are seldom alike, need no `Evidence` built."""
+        """Read objects. Plain numbers, which are seldom alike, need no `Evidence` built."""
         domain, predicate = self.facts.theory.domains[variable], self.facts.terms.properties[variable]
-        said: dict[Any, Said] = dict.fromkeys(terms)
-        others = []
-        for term in said:
-            if domain.scale and isinstance(term, Literal) and (number := _number(term, domain.states)) is not None:
-                said[term] = number
-            elif term is SEVERAL:
-                said[term] = term
-            elif term is not None:
-                others.append(term)
-        quads = [((), term, Quad(predicate, predicate, term)) for term in others]  # Only messages show the quad.
-        said.update(zip(others, tolerantly(partial(self.facts.evidence, variable), quads), strict=True))
-        return list(map(said.__getitem__, terms))
+        numbers = [_reading(term, domain.states) for term in terms] if domain.scale else [None] * len(terms)
+        others = [term for term, number in zip(terms, numbers, strict=True) if number is None]
+        found = [((), term, Quad(predicate, predicate, term)) for term in others]  # Only messages show the quad.
+        said = iter(tolerantly(partial(self.facts.evidence, variable), found))
+        return [next(said) if number is None else number for number in numbers]
+
+    def _subjects_of(self, variable: str) -> Subjects:
+        arity = len(self.facts.theory.signatures[variable])
+        return self._subjects.get(arity) or self._subjects.setdefault(arity, Subjects(self.facts, arity))
 
 
-def _number(term: Literal, states: Sequence[str]) -> float | None:
+def _numbers(known: dict[Any, int], keys: Sequence[Any]) -> NDArray[np.int64]:
+    """Return the number of each key, or -1."""
+    return np.fromiter(map(known.get, keys, repeat(-1)), np.int64, len(keys))
+
+
+def _reading(term: Any, states: Sequence[str]) -> float | None:
     try:
-        return None if term.datatype != XSD.double or (text := term.value) in states else float(text)
+        if isinstance(term, Literal) and term.datatype in NUMERIC and (text := term.value) not in states:
+            return float(text)
     except ValueError:
-        return None
+        pass
+    return None

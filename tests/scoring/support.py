@@ -10,7 +10,7 @@ import fmebn
 from fmebn import FmebnError
 from fmebn.ontology.names import Atom
 from tests.oracle.theories import random_theory
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, model
 
 UAV = EXAMPLES / "uav" / "uav.mebn"
 
@@ -75,3 +75,52 @@ def uav(count):
     kb = fmebn.load(UAV)
     kb.load_text(targets(count))
     return kb
+
+
+FLEET = """
+entity Ship, Person, Sea, Report, Hour = ordered 0..3
+relation crewOf(Person, Ship), sails(Ship, Sea)
+fragment Watch(p: Person)
+  Suspect(p): bool ~ 0.1
+fragment Sky(z: Sea)
+  Storm(z): bool ~ 0.3
+fragment Crew(s: Ship, p: Person) where crewOf(p, s)
+  Hostile(s): bool given Suspect(p)
+    if any(p: Suspect) ~ 0.6
+    else ~ 0.05
+fragment Pace(s: Ship, z: Sea) where sails(s, z)
+  Late(s): bool given Storm(z), Hostile(s)
+    if any(z: Storm) ~ 1
+    elif Hostile ~ 0.5
+    else ~ 0.1
+  Fined(s): bool given Late(s)
+    if Late ~ 0.7
+    else ~ 0.2
+fragment Track(s: Ship, t: Hour)
+  Loiters(t, s): bool given Hostile(s), Loiters(prev t, s) as Before
+    initially ~ 0.2
+    if Hostile and Before ~ 0.9
+    else ~ 0.3
+fragment Source(r: Report)
+  About(r): Ship
+fragment Sighting(r: Report, s: Ship) where known s = About(r)
+  Armed(r): bool given Hostile(s)
+    if Hostile ~ 0.8
+    else ~ 0.1
+findings Invented
+"""
+
+
+def fleet(*lines, ships=100):
+    """Each line is stated for each ship, with its number for `#`, a truth value for `?` and 0 to 3 for `%`.
+
+    A line that starts with `~` is stated for half of the ships.
+    """
+    rng = random.Random(1)
+    said = [
+        line.replace("#", str(n)).replace("?", rng.choice(["true", "false"])).replace("%", str(rng.randrange(4)))
+        for n in range(ships)
+        for line in ("Ship: s#", *lines)
+        if not line.startswith("~") or rng.random() < 0.5
+    ]
+    return model(FLEET + "".join(f"  {line.lstrip('~')}\n" for line in dict.fromkeys(said) if line))

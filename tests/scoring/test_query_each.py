@@ -1,5 +1,3 @@
-import random
-
 import pytest
 from pyoxigraph import Literal, Quad
 
@@ -8,56 +6,17 @@ from fmebn.ontology.names import Atom
 from fmebn.ontology.text.parser import parse
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.reasoner.scoring import cohort
+from fmebn.store import columns
 from fmebn.store.quads import Change
 from tests.oracle.enumerator import Enumeration
 from tests.oracle.theories import random_theory
-from tests.scoring.support import assert_equals_single_queries, crowded_theory, every_atom, uav
+from tests.scoring.support import FLEET, assert_equals_single_queries, crowded_theory, every_atom, fleet, uav
 from tests.support import model
 
-FLEET = """
-entity Ship, Person, Sea, Report, Hour = ordered 0..3
-relation crewOf(Person, Ship), sails(Ship, Sea)
-fragment Watch(p: Person)
-  Suspect(p): bool ~ 0.1
-fragment Sky(z: Sea)
-  Storm(z): bool ~ 0.3
-fragment Crew(s: Ship, p: Person) where crewOf(p, s)
-  Hostile(s): bool given Suspect(p)
-    if any(p: Suspect) ~ 0.6
-    else ~ 0.05
-fragment Pace(s: Ship, z: Sea) where sails(s, z)
-  Late(s): bool given Storm(z), Hostile(s)
-    if any(z: Storm) ~ 1
-    elif Hostile ~ 0.5
-    else ~ 0.1
-  Fined(s): bool given Late(s)
-    if Late ~ 0.7
-    else ~ 0.2
-fragment Track(s: Ship, t: Hour)
-  Loiters(t, s): bool given Hostile(s), Loiters(prev t, s) as Before
-    initially ~ 0.2
-    if Hostile and Before ~ 0.9
-    else ~ 0.3
-fragment Source(r: Report)
-  About(r): Ship
-fragment Sighting(r: Report, s: Ship) where known s = About(r)
-  Armed(r): bool given Hostile(s)
-    if Hostile ~ 0.8
-    else ~ 0.1
-findings Invented
-"""
 
-
-def fleet(*lines, ships=100):
-    """Each line is stated for each ship, with its number for `#`."""
-    rng = random.Random(1)
-    said = [
-        line.replace("#", str(n)).replace("?", rng.choice(["true", "false"])).replace("%", str(rng.randrange(4)))
-        for n in range(ships)
-        for line in ("Ship: s#", *lines)
-        if not line.startswith("~") or rng.random() < 0.5
-    ]
-    return model(FLEET + "".join(f"  {line.lstrip('~')}\n" for line in dict.fromkeys(said) if line))
+@pytest.fixture(params=[0, 10**6], ids=["scans", "look-ups"])
+def either_reading(request, monkeypatch):
+    monkeypatch.setattr(columns, "TRIAL", request.param)
 
 
 @pytest.fixture
@@ -76,6 +35,7 @@ def groundings(monkeypatch):
 @pytest.mark.parametrize("seed", range(40))
 def test_agrees_with_enumeration(seed, monkeypatch):
     monkeypatch.setattr(cohort, "SMALLEST", 1 + 7 * (seed % 4 == 0))
+    monkeypatch.setattr(columns, "TRIAL", 256 * (seed % 3 == 0))
     text = random_theory(seed)
     oracle, kb = Enumeration(parse(text)), model(text)
     atoms = [Atom(*atom) for atom in oracle.atoms]
@@ -91,12 +51,13 @@ def test_agrees_with_enumeration(seed, monkeypatch):
 def test_agrees_with_single_queries_on_near_copies(seed, monkeypatch):
     monkeypatch.setattr(cohort, "SMALLEST", 2)
     monkeypatch.setattr(cohort, "HUB", 3 if seed % 3 == 0 else 64)
+    monkeypatch.setattr(columns, "TRIAL", 256 * (seed % 2))
     kb = model(crowded_theory(seed, copies=2))
     assert_equals_single_queries(kb, atoms := every_atom(kb), kb.query_each(atoms))
 
 
 @pytest.mark.parametrize("variable", ["Intention", "Height", "RFV"])
-def test_findings_of_every_kind_and_gaps_share_one_network(variable, groundings):
+def test_findings_of_every_kind_and_gaps_share_one_network(variable, groundings, either_reading):
     kb = uav(120)
     results = kb.query_each(atoms := every_atom(kb, variable))
     assert sum(groundings) <= 11
@@ -116,14 +77,14 @@ def test_findings_of_every_kind_and_gaps_share_one_network(variable, groundings)
     ],
     ids=["crews", "steps", "references", "crisp hub", "soft hub", "barren targets", "shared crew"],
 )
-def test_cost_is_linear_or_better(variable, lines, nodes_each, groundings):
+def test_cost_is_linear_or_better(variable, lines, nodes_each, groundings, either_reading):
     kb = fleet(*lines)
     results = kb.query_each(atoms := every_atom(kb, variable))
     assert sum(groundings) <= 100 * nodes_each
     assert_equals_single_queries(kb, atoms[::3], results[::3])
 
 
-def test_each_bad_entity_gets_its_own_error():
+def test_each_bad_entity_gets_its_own_error(either_reading):
     kb = uav(60)
     terms = kb.model.terms
     kb.add_entities("Target", ["far", "twice", "nan"])
@@ -149,15 +110,23 @@ def test_impossible_findings_spoil_only_the_entities_that_reach_them(groundings)
 
 def test_one_clash_in_a_coupled_group_is_found_once_for_all_of_it(groundings):
     kb = fleet("sails(s#, baltic)", "crewOf(a#, s#)", "Late(s#) is very ?")
-    kb.load_text(
-        FLEET.replace("findings Invented", "")
-        .replace("Storm(z): bool ~ 0.3", "Storm(z): bool ~ 1")
-        .join(["theory Test", ""])
-    )
+    kb.load_text("theory Test" + FLEET.replace("Storm(z): bool ~ 0.3", "Storm(z): bool ~ 1"))
     kb.observe("Late(s5) = false")
     results = kb.query_each(every_atom(kb, "Hostile"))
     assert all(isinstance(each, ImpossibleFindings) and each.findings == ("Late(s5) = false",) for each in results)
     assert len(groundings) < 8
+
+
+def test_scenarios_and_assumptions_apply(either_reading):
+    kb = uav(30)
+    kb.observe(*(f"Type(t{number}) is very RP" for number in range(30)), scenario="Rumour")
+    for view in (kb, kb.within("Invented"), kb.within("Rumour").assuming("Type(t3) = AEW", "Height(t4) = 2 km")):
+        assert_equals_single_queries(view, atoms := every_atom(view, "Intention"), view.query_each(atoms))
+
+
+def test_an_impossible_assumption_spoils_every_query():
+    kb = fleet("crewOf(a#, s#)", ships=10).assuming("sails(wreck, sea)", "Storm(sea) = true", "Late(wreck) = false")
+    assert {type(each) for each in kb.query_each(every_atom(kb, "Hostile"))} == {ImpossibleFindings}
 
 
 def test_repeats_and_other_spellings():

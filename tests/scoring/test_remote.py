@@ -144,7 +144,7 @@ def test_an_endpoint_with_no_steady_order_is_asked_to_sort(server, local):
 def test_a_reply_that_cannot_be_trusted_is_an_error(server, spoil, message):
     server.spoil = spoil
     with pytest.raises(StoreError, match=message) as caught:
-        connect(server.url)
+        connect(server.url).query("Type(t1)")
     assert str(caught.value).startswith(server.url)
 
 

@@ -37,8 +37,8 @@ def solve_jointly(ground: Ground, sheet: Sheet, numbers: list[int], network: SSF
         else:
             for number, answer in zip(numbers, Answers(network).values(), strict=True):
                 sheet.rows[number] = list(answer.values())
-                if not answer.exact:
-                    sheet.approximate.add(number)
+                if answer.approximation:
+                    sheet.approximations[number] = answer.approximation
     except FAULTS as error:
         groups = _kin(network, numbers) if network else [[number] for number in numbers]
         if len(groups) == 1:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from operator import length_hint
 from typing import Any
 
 from fmebn.errors import ModelError
@@ -53,5 +54,8 @@ class Reader:
             degrees = [degree or next(rest) for degree in degrees]
         return degrees
 
-    def forget(self) -> None:
+    def forget(self) -> int:
+        """Drop the replies, and return how many there were, each item of a reply counted."""
+        replies = [reply for known in self._replies.values() for reply in known.values()]
         self._replies = {}
+        return len(replies) + sum(map(length_hint, replies))

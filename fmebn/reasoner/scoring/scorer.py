@@ -10,7 +10,6 @@ import numpy as np
 
 from fmebn import collector
 from fmebn.ontology.names import Atom
-from fmebn.progress import report
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.reasoner.grounding.ssfbn import SSFBN
 from fmebn.reasoner.inference.plans import Plan
@@ -23,8 +22,8 @@ from fmebn.reasoner.scoring.sheets import Numbers, Sheet
 
 JOINT_NODES = 20_000
 """The size of network that unlike subjects are gathered into. Coupled ones may need more."""
-NODE_WORK = 20
-"""Grounding one node costs about as much as this many findings in a batch, the unit of work."""
+NODE_WORK, LOOK_UP_WORK = 20, 6
+"""What it costs to ground a node, and to look something up. The unit of work is one finding in a batch."""
 BLOCK_WORK = 400_000
 """The work in one block of subjects, which bounds the memory that it takes."""
 FIRST_BLOCK, LEAST_BLOCK, GROWTH = 256, 64, 8
@@ -64,14 +63,15 @@ class Scorer:
         """What a grounder remembers of a cohort is of no use to a query, so cohorts have their own."""
         return Grounder(self.grounder.theory)
 
-    def blocks(self, sheet: Sheet, subjects: Numbers) -> Iterator[Numbers]:
-        """Answer subjects a block at a time. After each block, yield those that are left."""
+    def blocks(self, sheet: Sheet, subjects: Numbers) -> Iterator[tuple[Numbers, float]]:
+        """Answer a block at a time. After each, yield the subjects that are left, and the work for one subject."""
         size = FIRST_BLOCK
         while len(subjects):
             before = self.effort.work
             self.answer(sheet, subjects[:size])
-            subjects, size = subjects[~sheet.done[subjects]], next_block(size, self.effort.work - before)
-            yield subjects
+            left, work = subjects[~sheet.done[subjects]], self.effort.work - before
+            yield left, work / (len(subjects) - len(left))
+            subjects, size = left, next_block(size, work)
 
     def complete(self, sheet: Sheet, subjects: Numbers) -> None:
         deque(self.blocks(sheet, subjects), maxlen=0)
@@ -86,13 +86,13 @@ class Scorer:
             with suppress(Disbanded, *FAULTS):  # Whatever went wrong will show again, under the true names.
                 self._batch(sheet, subjects, cohort)
             groups += [subjects[rows] for rows in cohort.parted]
-            _report(sheet)
-        self.reader.forget()
+            sheet.report()
+        self.effort.work += LOOK_UP_WORK * self.reader.forget()
         size = 1
         while len(block := block[~sheet.done[block]]):
             nodes = self._join(sheet, block[:size].tolist())
             size = max(1, min(GROWTH * size, size * JOINT_NODES // nodes))
-            _report(sheet)
+            sheet.report()
 
     def _batch(self, sheet: Sheet, subjects: Numbers, cohort: Cohort) -> None:
         job = sheet.job
@@ -121,7 +121,7 @@ class Scorer:
             answers = np.stack(list(map(network.marginals(atoms).of, targets)))
         sheet.probabilities[subjects[rows]], sheet.done[subjects[rows]] = answers, True
         self.effort.note(network, plan)
-        self.effort.work += len(rows) * (len(atoms) + len(cohort.weights) + NODE_WORK * (len(cohort.symbols) > 1))
+        self.effort.work += len(rows) * (len(atoms) + len(cohort.weights))
         self.effort.batched += len(rows)
         self.effort.shapes.add(hash((tuple(map(tuple, network.layout.parents)), network.layout.values.tobytes())))
 
@@ -143,7 +143,3 @@ class Scorer:
         network = self.grounder.ground(self.reader.facts, atoms)
         self.effort.note(network, network.plan())
         return network
-
-
-def _report(sheet: Sheet) -> None:
-    report(f"Scoring {sheet.job.variable}", int(np.count_nonzero(sheet.done)), len(sheet.done))

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from fmebn.errors import FmebnError
 from fmebn.ontology.names import Arguments, Atom
 from fmebn.ontology.scales import Floats
+from fmebn.progress import report
 from fmebn.reasoner.grounding.proposals import projection
-from fmebn.reasoner.inference.beliefs import Belief
+from fmebn.reasoner.inference.beliefs import Approximation, Belief
 
 Numbers = NDArray[np.int64]
 
@@ -91,36 +92,40 @@ class Part(NamedTuple):
     subjects: Numbers
     probabilities: Floats
     errors: dict[int, FmebnError]
-    approximate: set[int]
+    approximations: dict[int, Approximation]
 
 
 class Sheet:
-    """The answers to a job. `errors` and `approximate` go by the numbers of atoms."""
+    """The answers to a job. `errors` and `approximations` go by the numbers of atoms."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self.done = np.zeros(len(job.subjects), bool)
         self.probabilities = np.zeros((len(job.subjects), len(job.steps), len(job.states)))
         self.errors: dict[int, FmebnError] = {}
-        self.approximate: set[int] = set()
+        self.approximations: dict[int, Approximation] = {}
 
     @property
     def rows(self) -> Floats:
         """The probabilities, with a row for each atom."""
         return self.probabilities.reshape(len(self.job), len(self.job.states))
 
+    def report(self) -> None:
+        report(f"Scoring {self.job.variable}", int(np.count_nonzero(self.done)), len(self.done))
+
     def results(self) -> list[Belief | FmebnError]:
         job = self.job
         return [
-            self.errors.get(number) or Belief(str(Atom(job.variable, arguments)), job.states, row)
+            self.errors.get(number)
+            or Belief(str(Atom(job.variable, arguments)), job.states, row, self.approximations.get(number))
             for number, (arguments, row) in enumerate(zip(job.tuples(), self.rows, strict=True))
         ]
 
     def part(self) -> Part:
         subjects = np.flatnonzero(self.done)
-        return Part(subjects, self.probabilities[subjects], self.errors, self.approximate)
+        return Part(subjects, self.probabilities[subjects], self.errors, self.approximations)
 
     def merge(self, part: Part) -> None:
         self.done[part.subjects], self.probabilities[part.subjects] = True, part.probabilities
         self.errors |= part.errors
-        self.approximate |= part.approximate
+        self.approximations |= part.approximations
