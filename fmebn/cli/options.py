@@ -58,7 +58,7 @@ def opened(options: argparse.Namespace, *, warn: bool = True) -> Iterator["Knowl
 
     with load(*options.sources) as loaded:
         if warn:
-            tell_warnings(loaded)
+            _warn(loaded)
         kb = loaded.within(options.scenarios) if options.scenarios else loaded
         state_entities(kb, options)
         yield kb.assuming(*options.findings) if options.findings else kb
@@ -82,7 +82,7 @@ def state_entities(kb: "KnowledgeBase", options: argparse.Namespace, scenario: s
         kb.add_entities(kind, entities, scenario=scenario)
 
 
-def tell_warnings(kb: "KnowledgeBase") -> None:
+def _warn(kb: "KnowledgeBase") -> None:
     tell(*kb.warnings if len(kb.warnings) < 3 else [f"{len(kb.warnings)} warnings; 'fmebn check' lists them"])
 
 

@@ -11,12 +11,13 @@ from fmebn.knowledge_base.learning import Learning
 from fmebn.knowledge_base.scoring import Scoring
 from fmebn.knowledge_base.sources import Source, is_whole, open_whole
 from fmebn.knowledge_base.sparql import Sparql
+from fmebn.knowledge_base.tables import Tables
 from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.quads import Overlay, Quads
 from fmebn.store.remote import is_endpoint
 
 
-class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Keeping):
+class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Tables, Keeping):
     """A theory with its entities, facts and findings. Get one from `fmebn.load` or `fmebn.open`.
 
     An edit that fails changes nothing. Threads may share a knowledge base; their calls take turns.

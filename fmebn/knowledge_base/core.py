@@ -16,6 +16,7 @@ from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import Selection, Terms
 from fmebn.store.quads import Change, Overlay, Quads
+from fmebn.store.relations import DefinedFacts
 
 
 class Model:
@@ -102,7 +103,7 @@ class Core:
             or self._facts.terms is not self.model.terms
             or self._facts.graphs is not self._selection
         ):
-            self._facts = StoredFacts(self.model.terms, self.quads, self._selection)
+            self._facts = DefinedFacts(self.model.terms, self.quads, self._selection)
         return self._facts
 
     @property

@@ -19,6 +19,7 @@ from fmebn.store.layout import LEDGER, THEORY, Selection, Terms, is_content, sce
 from fmebn.store.ledger import FORMAT, ONLY_LEDGER, entries, origin_of, reading_order
 from fmebn.store.listing import Inventory, Stored, mentions
 from fmebn.store.quads import ANY, Change, Overlay, Quads, only
+from fmebn.store.relations import definitions
 
 
 def stored_theory(store: Quads) -> Document:
@@ -41,6 +42,7 @@ def document_change(store: Quads, document: Document, current: Theory | None, *,
         staged.apply(moving)
         return clearing.then(moving).then(document_change(staged, document, theory, replacing=replacing))
     edit = Edit(Terms(theory), store)
+    definitions(edit.terms)
     edit.add_triples(document.triples, replace=replacing)
     if document.theory or document.placements:
         old = set(store.graph(THEORY))

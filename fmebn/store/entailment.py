@@ -5,7 +5,7 @@ stated for the very triple in question always stands.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
@@ -123,27 +123,6 @@ class Entailment:
         if limit and len(found) < limit and any(len(group) >= limit for group in groups):
             return self.members(top, 4 * limit)
         return found
-
-    def triples(self, predicate: NamedNode | None = None, term: Any = None) -> list[Triple]:
-        """Return the stated and the entailed triples with this predicate and object, once each. None matches any."""
-        stated = self.quads.match(predicate, [(None, term)], self.graphs)[0]
-        found = dict.fromkeys(quad.triple for quad in stated)
-        found.update(dict.fromkeys(self.entailed(predicate, term)))
-        for name in {each.predicate for each in found} if self.occurs(FM.degree) else ():
-            for subject, denied, quads in self.reified(GRADED, name, ANY)[0]:
-                if not degree_in(quads):
-                    found.pop(Triple(subject, name, denied), None)
-        return list(found)
-
-    def entailed(self, predicate: NamedNode | None = None, term: Any = None) -> Iterator[Triple]:
-        """Yield the triples of the classes and properties that axioms add to. Some of them are also stated."""
-        if predicate in (None, RDF.type):
-            for kind in self.axioms.extended_classes() if term is None else [term]:
-                if isinstance(kind, NamedNode):
-                    yield from (Triple(node, RDF.type, kind) for node in self.members(kind))
-        for name in self.axioms.extended_properties() if predicate is None else [predicate]:
-            if self.axioms.roles(name) != [Role(name)] or self.axioms.chains(name):
-                yield from (Triple(subject, name, end) for subject, end, _ in self.degrees(name, [(None, term)])[0])
 
     def stated_degrees(self, triples: Sequence[Triple]) -> list[float | None]:
         """Return the degree stated for each triple, or None where there is none."""
