@@ -103,7 +103,7 @@ class Sparql(Scoring, Tables):
         graphs: dict[str, Any] = {"default_graph": defaults, "named_graphs": named} if defaults or named else {}
 
         def evaluate(text: str, **options: Any) -> Result:
-            return Result.drained(dataset.rdf.query(text, **options, **graphs), names)
+            return Result.drained(dataset.rdf.query(text, **options, **graphs), names, request.starred)
 
         result, exact = self._run(request, dataset, evaluate, is_locked)
         return replace(result, exact=exact)

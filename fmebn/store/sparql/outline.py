@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from pyoxigraph import NamedNode
@@ -67,6 +68,13 @@ class Request:
     @property
     def is_update(self) -> bool:
         return self.form.startswith(UPDATES)
+
+    @cached_property
+    def starred(self) -> list[str]:
+        """For `SELECT *`, the variables in the order of their first mention. Oxigraph would sort them by name."""
+        if self.form != "SELECT" or "*" not in (part.key for part in self.parts[1:3]):
+            return []
+        return [self.spelling(part)[1:] for part in self.root.walk() if part.kind == "variable"]
 
     def spelling(self, part: Part) -> str:
         return self.text[part.start : part.end]

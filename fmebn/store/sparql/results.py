@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import pyoxigraph
@@ -14,7 +15,7 @@ from fmebn import limits
 from fmebn.errors import QueryError, TooLarge, unknown
 from fmebn.ontology.names import Names
 from fmebn.ontology.rdf.decoding import TRUTHS
-from fmebn.ontology.rdf.vocabulary import XSD
+from fmebn.ontology.rdf.vocabulary import PREFIXES, XSD
 from fmebn.pictures.bars import printable
 from fmebn.progress import report
 from fmebn.tabular import csv_text
@@ -53,7 +54,8 @@ class Result(Sequence[dict[str, Any]]):
     exact: bool = True
 
     @classmethod
-    def drained(cls, found: Any, names: Names) -> "Result":
+    def drained(cls, found: Any, names: Names, order: Sequence[str] = ()) -> "Result":
+        """`order` lists variables in the order that the columns should have."""
         if isinstance(found, QueryBoolean):
             return cls("ask", (), [], names, bool(found))
         rows: list[tuple[Any, ...]] = []
@@ -62,9 +64,13 @@ class Result(Sequence[dict[str, Any]]):
             report("Reading solutions", len(rows))
             if len(rows) > limits.SPARQL_ROWS:
                 raise TooLarge(f"the result has more than the limit of {limits.SPARQL_ROWS:,} rows; add a LIMIT")
-        if isinstance(found, QuerySolutions):
-            return cls("select", tuple(each.value for each in found.variables), rows, names)
-        return cls("graph", ("subject", "predicate", "object"), list(dict.fromkeys(rows)), names)
+        if not isinstance(found, QuerySolutions):
+            return cls("graph", ("subject", "predicate", "object"), list(dict.fromkeys(rows)), names)
+        given = [each.value for each in found.variables]
+        variables = tuple(each for each in dict.fromkeys([*order, *given]) if each in given)
+        if list(variables) != given:
+            rows = list(map(itemgetter(*map(given.index, variables)), rows))
+        return cls("select", variables, rows, names)
 
     def __bool__(self) -> bool:
         return self.holds or bool(self.rows)
@@ -82,8 +88,9 @@ class Result(Sequence[dict[str, Any]]):
 
     def texts(self) -> Iterator[list[str]]:
         """Yield each row as people read it: short names, and floats to six digits."""
+        brief = replace(self, names=Names(self.names.namespace, PREFIXES | self.names.prefixes))
         for row in self.rows:
-            yield [_shown(self._value(term)) for term in row]
+            yield [_shown(brief._value(term)) for term in row]
 
     @property
     def formats(self) -> dict[str, str]:
@@ -146,7 +153,7 @@ class Result(Sequence[dict[str, Any]]):
         return "".join("\t".join(row) + "\n" for row in ([f"?{name}" for name in self.variables], *rows))
 
     def _rdf(self, format: str) -> str:
-        prefixes = {"": self.names.namespace, **self.names.prefixes} if format == "turtle" else None
+        prefixes = {"": self.names.namespace, **PREFIXES, **self.names.prefixes} if format == "turtle" else None
         triples = (Triple(*row) for row in self.rows)
         try:
             written = pyoxigraph.serialize(

@@ -82,11 +82,10 @@ def _worded(request: Request, message: str) -> QueryError:
             return QueryError(unknown("prefix", prefix, request.prefixes), request.at(part.start))
     if not (found := re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)):
         return QueryError(f"this is not SPARQL: {message}", Location(request.source))
-    cause = " ".join(found[3].split())
-    # Oxigraph names the last keyword or characters that it tried, which only mislead; its sentences help.
-    hint = f": {cause.removeprefix('expected ')}" if re.match(r"expected \w+ [a-z]+ [a-zA-Z]+ ", cause) else ""
+    # Oxigraph lists the last keywords and characters that it tried, which only mislead. Its sentences help.
+    hint = re.search(r"The SELECT[\w ]+|SELECT \* is[\w ]+|IRI parsing failed", found[3])
     at = Location(request.source, int(found[1]), int(found[2]))
-    return QueryError(f"SPARQL syntax error at or shortly before this place{'' if 'one of' in hint else hint}", at)
+    return QueryError(f"SPARQL syntax error at or shortly before this place{f' ({hint[0]})' if hint else ''}", at)
 
 
 def _operators(parts: Sequence[Part], *, in_expression: bool = False) -> int:

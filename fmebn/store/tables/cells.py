@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -41,18 +42,18 @@ class Cells:
         self.notes: list[str] = []
 
     def entities(self, kind: str) -> Readings:
-        """A new name that differs from another in letter case alone is taken for a slip."""
+        """A new name that is a mere respelling of another is taken for a slip."""
         if self.theory.type_named[kind].ordered:
             return self._steps(kind, self.facts.order(kind))
         known = self.facts.members(kind, COMPARED)
-        spellings = {name.casefold(): name for name in known}
+        spellings = {_skeleton(name): name for name in known}
         prefixed = {name.partition(":")[2]: name for name in known}
 
         def read(text: str) -> str:
             name = self._name(text)
             if name not in known:
-                if (other := spellings.setdefault(name.casefold(), name)) != name:
-                    raise ModelError(f"{written(name)} differs from {written(other)} only in letter case")
+                if (other := spellings.setdefault(_skeleton(name), name)) != name:
+                    raise ModelError(f"{name!r} differs from {other!r} only in letter case or the like")
                 if name in prefixed and not self.notes:
                     self.notes.append(
                         f"{written(name)} is a new entity, and not {prefixed[name]}; a mapping can add a prefix"
@@ -101,8 +102,10 @@ class Cells:
                     return Reading(converter(self.column.unit)(number))
                 if (found := _QUANTITY.fullmatch(text)) and (number := self._number(found[1])) is not None:
                     return Reading(converter(found[2])(number))
-            evidence = parse_evidence(text, variable, self.theory)
-            domain.memberships(evidence)
+            try:
+                domain.memberships(evidence := parse_evidence(text, variable, self.theory))
+            except ModelError as error:
+                raise ModelError(f"cannot read {text!r}: {error.problems[0].message}") from None
             return evidence
 
         found = self._each(read, domain.states)
@@ -156,6 +159,8 @@ class Cells:
     def _name(self, text: str) -> str:
         if _ROUNDED.fullmatch(text):
             raise ModelError(f"a spreadsheet has rounded the name {text}; format the column as text")
+        if not text.isprintable() and any(unicodedata.category(each) == "Cc" for each in text):
+            raise ModelError(f"the name {text!r} holds a control character")
         if text.startswith(("http://", "https://", "urn:")) and " " not in text:
             return self.theory.names.canonical(f"<{text}>")
         return self.theory.names.canonical(self.column.prefix + text.removeprefix(self.column.prefix))
@@ -165,6 +170,10 @@ class Cells:
         truth = TRUTHS.get(text.casefold().removesuffix(".0")) if set(states) == set(BOOLEAN) else None
         state = resolve(text.removesuffix(".0") if truth is None else cell_text(truth), states)
         return state if state in states else None
+
+
+def _skeleton(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _converter(scale: Scale, unit: str) -> Callable[[float], float]:

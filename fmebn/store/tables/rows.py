@@ -112,7 +112,7 @@ class Rows:
         """A total or a remark under the rows would pass for an entity."""
         first, *others = self.table.columns.values()
         for row in reversed(range(len(first)) if others else ()):
-            is_remark = re.search(r": |^[#*(]| .* .* ", first[row]) and not any(each[row] for each in others)
+            is_remark = re.search(r": |^[#*(`]| .* .* ", first[row]) and not any(each[row] for each in others)
             if not (is_remark or _SUMMARY.fullmatch(first[row])):
                 break
             self.problems.append(Problem(f"{first[row]!r} looks like a total or a note; delete it", self.table.at(row)))

@@ -129,6 +129,7 @@ def test_rdflib_reads_the_results(port, format):
 
 
 def test_other_formats(port):
+    assert repr(port.sparql("SELECT * { :kim ?p ?o FILTER(?o = :Person) }")).split()[4:] == ["rdf:type", "Person"]
     assert port.sparql('SELECT ("=1+1" AS ?x) (-1 AS ?y) {}').serialize("csv").split() == ["x,y", "'=1+1,-1"]
     assert json.loads(port.sparql("ASK {}").serialize("json")) == {"head": {}, "boolean": True}
     graph = port.sparql("DESCRIBE :kim")
