@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fmebn.knowledge_base import KnowledgeBase as KnowledgeBase
     from fmebn.knowledge_base import load as load
     from fmebn.knowledge_base import open as open
+    from fmebn.knowledge_base.learning import learn_network as learn_network
     from fmebn.reasoner.analysis.networks import Analysis as Analysis
     from fmebn.reasoner.answers import Answer as Answer
     from fmebn.reasoner.formats import read_network as read_network
@@ -54,6 +55,7 @@ _HOMES = {
     "warm_up": "reasoner.inference.compiler",
     "Network": "reasoner.inference.network",
     "Node": "reasoner.inference.network",
+    "learn_network": "knowledge_base.learning",
     "learn_structure": "reasoner.learning.networks",
     "FuzzyBNClassifier": "reasoner.learning.scikit",
 }

@@ -34,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prior", metavar="COUNT", type=float, help="add this to each count; for qmap, to each row")
     parser.add_argument("--restarts", metavar="N", type=int, help="random starts of EM")
     parser.add_argument("--only", metavar="VARIABLE", nargs="+", action="extend", default=[], help="learn only these")
+    parser.add_argument("--ignore", metavar="COLUMN", nargs="+", action="extend", default=[], help="leave these out")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -46,7 +47,10 @@ def run(options: argparse.Namespace) -> None:
     from fmebn.reasoner.learning.networks import network_of
     from fmebn.reasoner.learning.theories import account_of
 
-    chosen = {name: getattr(options, name) for name in ("method", "constraints", "seed", "prior", "restarts", "only")}
+    chosen = {
+        name: getattr(options, name)
+        for name in ("method", "constraints", "seed", "prior", "restarts", "only", "ignore")
+    }
     with opened(options) as kb:
         theory, document = kb.learn(options.data, **chosen), kb.document()
     if extension(options.output) in FORMATS:

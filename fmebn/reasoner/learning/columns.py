@@ -1,6 +1,6 @@
 """A table whose cells are numbered by their text, so that each distinct text is read once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,6 +19,10 @@ class Columns(NamedTuple):
 
     def __len__(self) -> int:
         return len(self.texts.lines)
+
+    def tell_apart(self, headers: Sequence[str]) -> bool:
+        """Whether no two rows agree in all these columns."""
+        return len(set(zip(*(self.codes[header].tolist() for header in headers), strict=True))) == len(self)
 
 
 def read_columns(source: Any, expected: Collection[str] = ()) -> Columns:

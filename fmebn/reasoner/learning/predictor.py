@@ -73,17 +73,22 @@ class Variable(NamedTuple):
     scale: Scale | None = None
 
     def degrees(self, values: Floats) -> Floats:
-        """Return each row's membership of each state; none at all where its value is missing."""
+        """Return each row's share in each state, after the exponent; none at all where its value is missing."""
         own = values[:, self.column]
         if self.scale is None:
             return np.asarray(own[:, None] == np.arange(len(self.states)), np.float64)
-        return np.nan_to_num(self.scale.memberships(np.clip(own, self.scale.low, self.scale.high)), copy=False)
+        degrees = self.scale.memberships(np.clip(own, self.scale.low, self.scale.high))
+        if self.scale.exponent:
+            degrees = (degrees / degrees.max(axis=1, keepdims=True)) ** self.scale.exponent
+            degrees /= degrees.sum(axis=1, keepdims=True)
+        degrees[np.isnan(own)] = 0
+        return degrees
 
     def likelihoods(self, values: Floats) -> Floats:
         degrees = self.degrees(values)
         if self.scale:
             masses = np.array([term.mass for term in self.scale.terms])
-            degrees = degrees ** (self.scale.exponent or 1) * (masses.min() / masses)
+            degrees *= masses.min() / masses
         degrees[np.isnan(values[:, self.column])] = 1
         return degrees
 

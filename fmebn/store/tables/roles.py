@@ -22,7 +22,7 @@ def declared_names(theory: Theory) -> list[str]:
 def column_roles(table: Table, theory: Theory, mapping: TableMapping) -> dict[str, Column]:
     """Return a complete `Column` for each header, or raise every way in which the header does not fit."""
     given = {table.named(name): column for name, column in mapping.columns.items()}
-    roles = {header: given.get(header) or _by_header(header, theory) for header in table.columns}
+    roles = {header: given.get(header) or by_header(header, theory) for header in table.columns}
     if not any(column.means for column in roles.values()):
         raise ModelError(
             f"no column is named like a type or variable ({listing(declared_names(theory))}); found "
@@ -57,7 +57,7 @@ def property_iri(name: str, theory: Theory) -> str | None:
     return PREFIXES[prefix] + local if prefix in PREFIXES and local.isalnum() else None
 
 
-def _by_header(header: str, theory: Theory) -> Column:
+def by_header(header: str, theory: Theory) -> Column:
     declared: list[EntityType | Relation | Resident] = [*theory.types, *theory.relations, *theory.variables.values()]
     with_unit = _WITH_UNIT.fullmatch(header)
     for name, unit in [(header, ""), *([with_unit.groups()] if with_unit else [])]:
