@@ -1,7 +1,7 @@
 import pytest
 from pyoxigraph import Literal, Quad
 
-from fmebn import ImpossibleFindings, ModelError, QueryError
+from fmebn import ImpossibleFindings, ModelError, QueryError, TooLarge, limits
 from fmebn.ontology.names import Atom
 from fmebn.ontology.text.parser import parse
 from fmebn.reasoner.grounding.grounder import Grounder
@@ -115,6 +115,17 @@ def test_one_clash_in_a_coupled_group_is_found_once_for_all_of_it(groundings):
     results = kb.query_each(every_atom(kb, "Hostile"))
     assert all(isinstance(each, ImpossibleFindings) and each.findings == ("Late(s5) = false",) for each in results)
     assert len(groundings) < 8
+
+
+def test_a_coupled_group_past_the_limit_is_not_tried_member_by_member(monkeypatch):
+    kb, attempts, ground = fleet("sails(s#, baltic)", "Late(s#) is very ?", ships=150), [], Grounder.ground
+    kb.observe("Late(s70a) = true")
+    monkeypatch.setattr(limits, "GROUND_NODES", 100)
+    monkeypatch.setattr(Grounder, "ground", lambda *arguments: attempts.append(1) or ground(*arguments))
+    results = kb.query_each(atoms := every_atom(kb, "Hostile"))
+    assert len(attempts) < 12
+    assert sum(isinstance(each, TooLarge) for each in results) == 150
+    assert_equals_single_queries(kb, atoms, results)
 
 
 def test_scenarios_and_assumptions_apply(either_reading):

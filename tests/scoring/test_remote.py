@@ -10,12 +10,13 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store
 import fmebn
 from fmebn import StoreError, limits
 from fmebn.store.layout import LEDGER, THEORY, Selection
-from fmebn.store.quads import Change, Overlay
+from fmebn.store.quads import Change
 from fmebn.store.remote import RemoteStore, endpoint, paging
 from fmebn.store.remote import quads as remote_quads
 from tests.oracle.theories import random_theory
 from tests.scoring.servers import StandIn, changing_rows, oxigraph, quads_of
 from tests.scoring.support import assert_equals_single_queries, every_atom, uav
+from tests.server.test_endpoint import serving
 from tests.support import model
 
 ODD = 'a "b" } \\u0041 # <c>'
@@ -28,10 +29,6 @@ fragment Sensing(s: Sensor)
     if Fault ~ 0.9
     else ~ 0.1
 """
-
-
-def connect(url):
-    return fmebn.KnowledgeBase(Overlay(RemoteStore(url), owns_base=True))
 
 
 @pytest.fixture(autouse=True)
@@ -85,7 +82,7 @@ def test_oxigraph_gives_the_quads_of_the_local_store(url, local, monkeypatch):
 
 
 def test_oxigraph_gives_the_answers_of_the_local_store(url, local):
-    with connect(url) as kb:
+    with fmebn.load(url) as kb:
         for chosen in (["Invented"], ["Other"]):
             atoms = every_atom(kb.within(chosen), "Intention")
             assert atoms == every_atom(local.within(chosen), "Intention")
@@ -100,10 +97,17 @@ def test_oxigraph_gives_the_answers_of_the_local_store(url, local):
 def test_random_theories_through_a_low_cap(seed):
     kb = model(random_theory(seed))
     with StandIn(kb) as capped:
-        remote = connect(capped.url)
+        remote = fmebn.load(capped.url)
         capped.spoil = changing_rows(lambda _, rows: rows[:3])
         atoms = every_atom(kb)[-6:]
         assert_equals_single_queries(kb, atoms, remote.query_each(atoms))
+
+
+def test_our_own_server_gives_stored_triples_only(tmp_path):
+    with serving(tmp_path) as address, fmebn.load(address) as kb:
+        quads = set(quads_of(kb))
+    with fmebn.load(tmp_path) as kb:
+        assert quads == set(quads_of(kb))
 
 
 def test_10001_findings_behind_a_cap_of_10000_rows_are_all_used():
@@ -116,7 +120,7 @@ def test_10001_findings_behind_a_cap_of_10000_rows_are_all_used():
             capped.store.add(Quad(node, kind, terms.classes["Sensor"]))
             capped.store.add(Quad(node, terms.properties["Alarm"], Literal(number < 5_000)))
         capped.spoil = changing_rows(lambda _, rows: rows[:10_000])
-        assert connect(capped.url).query("Fault()")["true"] == pytest.approx(0.1)
+        assert fmebn.load(capped.url).query("Fault()")["true"] == pytest.approx(0.1)
 
 
 def test_an_endpoint_with_no_steady_order_is_asked_to_sort(server, local):
@@ -144,18 +148,18 @@ def test_an_endpoint_with_no_steady_order_is_asked_to_sort(server, local):
 def test_a_reply_that_cannot_be_trusted_is_an_error(server, spoil, message):
     server.spoil = spoil
     with pytest.raises(StoreError, match=message) as caught:
-        connect(server.url).query("Type(t1)")
+        fmebn.load(server.url).query("Type(t1)")
     assert str(caught.value).startswith(server.url)
 
 
 def test_passing_failures_are_retried(server, local):
     turns = itertools.cycle([lambda reply: (500, {}, b""), lambda reply: reply[:-9], lambda reply: reply])
     server.spoil = lambda _, reply: next(turns)(reply)
-    assert dict(connect(server.url).query("Intention(t2)")) == pytest.approx(dict(local.query("Intention(t2)")))
+    assert dict(fmebn.load(server.url).query("Intention(t2)")) == pytest.approx(dict(local.query("Intention(t2)")))
 
 
 def test_a_lost_endpoint_stops_the_job_and_blames_no_entity(server):
-    kb = connect(server.url)
+    kb = fmebn.load(server.url)
     atoms = every_atom(kb, "Intention")
     server.spoil = lambda query, reply: (503, {}, b"") if "RFV" in query else reply
     with pytest.raises(StoreError, match="503"):
@@ -167,7 +171,7 @@ def test_a_silent_endpoint_times_out(server, monkeypatch):
     over = threading.Event()
     server.spoil = lambda _, reply: over.wait(10) and reply
     with pytest.raises(StoreError, match=r"no whole reply came within 0\.02 s"):
-        connect(server.url)
+        fmebn.load(server.url)
     over.set()
 
 
@@ -175,7 +179,7 @@ def test_a_closed_port_is_an_error():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         with pytest.raises(StoreError, match="refused"):
-            connect(f"http://127.0.0.1:{unheard.getsockname()[1]}/sparql")
+            fmebn.load(f"http://127.0.0.1:{unheard.getsockname()[1]}/sparql")
 
 
 @pytest.mark.parametrize("address", ["http://", "http://127.0.0.1:port/", "http://[/", "http://a b/"])
@@ -187,7 +191,7 @@ def test_a_malformed_address_is_refused(address):
 def test_a_password_is_sent_and_never_shown(server):
     server.spoil = lambda *_: (403, {}, b"")
     with pytest.raises(StoreError) as caught:
-        connect(server.url.replace("//", "//ann:open%20sesame@") + "?key=sesame")
+        fmebn.load(server.url.replace("//", "//ann:open%20sesame@") + "?key=sesame")
     assert "sesame" not in str(caught.value)
     assert server.requests[0]["Authorization"] == "Basic YW5uOm9wZW4gc2VzYW1l"
 
@@ -196,7 +200,7 @@ def test_a_change_at_the_endpoint_is_seen(monkeypatch):
     monkeypatch.setattr(remote_quads, "FRESH_SECONDS", 1e-4)
     kb = model(SENSORS + "findings\n  Sensor: s1\n")
     with StandIn(kb) as changing:
-        remote = connect(changing.url)
+        remote = fmebn.load(changing.url)
         assert remote.query("Fault()")["true"] == pytest.approx(0.5)
         changing.store.add(Quad(kb.model.terms.node("s1"), kb.model.terms.properties["Alarm"], Literal(True)))
         assert remote.query("Fault()")["true"] == pytest.approx(0.9)

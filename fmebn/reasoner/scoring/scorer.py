@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from fmebn import collector
+from fmebn.errors import TooLarge
+from fmebn.ontology.facts import Facts
 from fmebn.ontology.names import Atom
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.reasoner.grounding.ssfbn import SSFBN
@@ -17,6 +19,7 @@ from fmebn.reasoner.inference.propagation import propagate_batch
 from fmebn.reasoner.scoring import cohort as cohorts
 from fmebn.reasoner.scoring.cohort import Cohort, Disbanded
 from fmebn.reasoner.scoring.joint import FAULTS, NODE_CELLS, only_likelihoods, solve_jointly
+from fmebn.reasoner.scoring.oversized import Witness, strike
 from fmebn.reasoner.scoring.reader import Reader
 from fmebn.reasoner.scoring.sheets import Numbers, Sheet
 
@@ -127,19 +130,23 @@ class Scorer:
 
     def _join(self, sheet: Sheet, subjects: list[int]) -> int:
         """Answer some subjects from one network, and return its size. Those that it mostly consists of join in."""
-        job, network = sheet.job, None
-        with suppress(*FAULTS):
-            network = self._ground([job.atom(number) for number in job.numbers(subjects)])
-        nodes = len(network) if network else len(subjects) * len(job.steps) * GROWTH
+        job, network, witness = sheet.job, None, Witness(self.reader.facts)
+        try:
+            network = self._ground([job.atom(number) for number in job.numbers(subjects)], witness)
+            nodes = len(network)
+        except FAULTS as error:
+            nodes = len(subjects) * (JOINT_NODES if isinstance(error, TooLarge) else len(job.steps) * GROWTH)
         if network and len(subjects) < len(job.subjects):
             met = job.subjects_among({entity for atom in network.atoms for entity in atom.arguments})
             if len(coupled := [number for number in met if not sheet.done[number]]) > 2 * len(subjects):
                 subjects, network = sorted({*subjects, *coupled}), None
         solve_jointly(self._ground, sheet, job.numbers(subjects), network)
         sheet.done[subjects] = True
+        if len(subjects) == 1:
+            strike(sheet, subjects[0], witness.entities)
         return nodes
 
-    def _ground(self, atoms: Sequence[Atom]) -> SSFBN:
-        network = self.grounder.ground(self.reader.facts, atoms)
+    def _ground(self, atoms: Sequence[Atom], facts: Facts | None = None) -> SSFBN:
+        network = self.grounder.ground(facts or self.reader.facts, atoms)
         self.effort.note(network, network.plan())
         return network

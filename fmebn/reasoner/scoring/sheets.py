@@ -104,6 +104,8 @@ class Sheet:
         self.probabilities = np.zeros((len(job.subjects), len(job.steps), len(job.states)))
         self.errors: dict[int, FmebnError] = {}
         self.approximations: dict[int, Approximation] = {}
+        self.strikes: dict[int, int] = {}
+        """For each subject, how many that were too large have led to it."""
 
     @property
     def rows(self) -> Floats:
@@ -126,6 +128,8 @@ class Sheet:
         return Part(subjects, self.probabilities[subjects], self.errors, self.approximations)
 
     def merge(self, part: Part) -> None:
-        self.done[part.subjects], self.probabilities[part.subjects] = True, part.probabilities
-        self.errors |= part.errors
-        self.approximations |= part.approximations
+        """Take the answers to those subjects that have none yet."""
+        fresh, width = ~self.done[part.subjects], len(self.job.steps)
+        self.errors |= {n: error for n, error in part.errors.items() if not self.done[n // width]}
+        self.approximations |= {n: each for n, each in part.approximations.items() if not self.done[n // width]}
+        self.probabilities[part.subjects[fresh]], self.done[part.subjects] = part.probabilities[fresh], True

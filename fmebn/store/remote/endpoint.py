@@ -51,6 +51,7 @@ class Endpoint:
             "Accept": "application/sparql-results+json, application/sparql-results+xml;q=0.5",
             "Content-Type": "application/x-www-form-urlencoded",
             "User-Agent": "fmebn",
+            "Fmebn-View": "stored",  # Asks `fmebn serve` for no merged or entailed triples. Others ignore it.
         }
         if parts.username:
             secret = unquote(f"{parts.username}:{parts.password or ''}")
