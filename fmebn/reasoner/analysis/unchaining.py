@@ -54,13 +54,14 @@ def _is_function(table: Floats) -> bool:
 
 def _merged(first: Link, node: int, second: Link, observed: Mapping[int, int], name: str) -> Link:
     """Sum `node`, whose distribution is `first`, out of `second`. Observed parents are left out."""
-    own = -1
+    summed, own = -1, -2  # `node` itself may be a parent of `first`, with new states.
+    uses = [summed if parent == node else parent for parent in second.parents]
     operands: list[tuple[Floats, list[int]]] = []
-    for table, axes in ((first.table, (*first.parents, node)), (second.table, (*second.parents, own))):
+    for table, axes in ((first.table, (*first.parents, summed)), (second.table, (*uses, own))):
         kept = table[tuple(observed.get(each, slice(None)) for each in axes)]
         operands.append((kept, [each for each in axes if each not in observed]))
     sizes = {axis: size for table, axes in operands for axis, size in zip(axes, table.shape, strict=True)}
-    parents = [axis for axis in sizes if axis not in (node, own)]
+    parents = [axis for axis in sizes if axis not in (summed, own)]
     if math.prod(sizes.values()) > limits.TABLE_CELLS or len(sizes) > 50:
         raise TooLarge(f"maximising over the parents of {name} needs a table of over {limits.TABLE_CELLS:,} cells")
     label = {axis: number for number, axis in enumerate(sizes)}.__getitem__
