@@ -1,15 +1,27 @@
 """Checking everything in a knowledge base."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
-from fmebn.errors import FmebnError, Problem
+from pyoxigraph import DefaultGraph, Literal, Triple
+
+from fmebn.errors import FmebnError, ModelError, Problem
 from fmebn.knowledge_base.querying import Querying
-from fmebn.ontology.names import Atom
+from fmebn.ontology.lint import lint
+from fmebn.ontology.lint.hermit import owl_problems
+from fmebn.ontology.names import Atom, Names
+from fmebn.ontology.rdf.shapes import SH, TARGETS, violations
+from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS
 from fmebn.ontology.statements import BASE, Expectation, Fact, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.progress import report
+from fmebn.store.axioms import ignored_axioms
 from fmebn.store.documents import stored_scenarios
+from fmebn.store.layout import scenario_of
+
+MOST_ATOMS = 10_000
+"""Of each recursive variable, this many ground variables are searched for cycles."""
 
 
 class Outcome(NamedTuple):
@@ -37,21 +49,25 @@ class Report(NamedTuple):
 
 
 class Checking(Querying):
-    def check(self) -> Report:
-        """Look for impossible findings anywhere in the store, and try every `expect` line.
+    def check(self, *, owl: bool = False) -> Report:
+        """Lint the theory, validate any SHACL shapes, look for impossible findings and try every `expect` line.
 
-        Each scenario is checked together with all the others that do not contradict it.
+        Each scenario is checked together with all the others that do not contradict it. With `owl`, the HermiT
+        reasoner, which needs Java, also checks the user's ontology.
         """
         with self._lock:
+            problems, outcomes = [*self.warnings, *self._ontology_problems(owl)], []
+            if self._loaded_theory is None and (owl or problems):
+                return Report(problems, [])
+            problems += lint(self.theory)
             scenarios = [
                 each for each in stored_scenarios(self.quads, self.model.terms) if self._selection.applies(each.name)
             ]
-            problems, outcomes = list(self.warnings), []
             views: dict[tuple[str, ...], Checking] = {}
             for scenario, company in zip(scenarios or [Scenario(BASE)], _companies(scenarios) or [()], strict=True):
                 if company not in views:
                     views[company] = self.within(company)
-                    problems += views[company]._impossibilities()
+                    problems += [*views[company]._cycles(), *views[company]._impossibilities()]
                 expectations = [each for each in scenario.statements if isinstance(each, Expectation)]
                 for number, expectation in enumerate(expectations):
                     report("Trying expectations", number, len(expectations))
@@ -61,6 +77,48 @@ class Checking(Querying):
                     except FmebnError as error:
                         problems += error.located(expectation.at)
             return Report(list(dict.fromkeys(problems)), outcomes)
+
+    def _ontology_problems(self, owl: bool) -> Iterator[Problem]:
+        quads, theory = self.quads, self._loaded_theory
+        if not owl:
+            yield from ignored_axioms(quads)
+        has_shapes = any(
+            quads.match(target, [(None, None)], self._selection, 1)[0] for target in (*TARGETS, SH.property)
+        )
+        if not (owl or has_shapes):
+            return
+        own = [quad.triple for quad in quads.graph(DefaultGraph())]
+        graphs = [graph for graph in quads.graph_names() if scenario_of(graph) is not None and self._selection[graph]]
+        stated = [quad.triple for graph in graphs for quad in quads.graph(graph)]
+        for kind in theory.types if theory else ():
+            classes = self.model.terms.classes
+            stated.append(Triple(classes[kind.name], RDF.type, OWL.Class))
+            stated += [Triple(classes[kind.name], RDFS.subClassOf, classes[kind.supertype])] if kind.supertype else []
+        if has_shapes:
+            yield from violations([*own, *stated], own)
+        if owl:
+            # A reading is stored as a double, whatever datatype the user's property has.
+            links = [triple for triple in stated if not isinstance(triple.object, Literal)]
+            yield from owl_problems([*own, *links], theory.names if theory else Names(FM.iri, {}))
+
+    def _cycles(self) -> Iterator[Problem]:
+        """Recursion that does not go through `prev` is sound or not only with the entities and facts at hand."""
+        import networkx as nx
+
+        theory, situation = self.theory, self.model.grounder.situation(self.facts)
+        arcs = [(p.variable, name) for name, each in theory.variables.items() for p in each.parents if not p.looks_back]
+        graph = nx.DiGraph(arcs)
+        for names in nx.strongly_connected_components(graph):
+            if len(names) > 1 or graph.has_edge(*[*names] * 2):
+                resident = theory.variables[min(names)]
+                pools = [situation.members(kind, MOST_ATOMS) for kind in theory.signatures[resident.name]]
+                atoms = [Atom(resident.name, each) for each in islice(product(*pools), MOST_ATOMS)]
+                try:
+                    self.model.grounder.ground(self.facts, atoms)
+                except ModelError as error:
+                    yield from (each for each in error.located(resident.at) if "cycle" in each.message)
+                except FmebnError:
+                    continue
 
     def _impossibilities(self) -> Iterator[Problem]:
         grounder, facts = self.model.grounder, self.facts

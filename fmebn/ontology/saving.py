@@ -31,7 +31,7 @@ class Saved(list[Path]):
         return [*(f"also wrote {path}" for path in self[1:]), *(f"lost: {loss}" for loss in self.losses)]
 
 
-def write_document(document: Document, path: PathLike) -> Saved:
+def write_document(document: Document, path: PathLike, *, fuzzy_owl: bool = False) -> Saved:
     """Write `.mebn` text, Fuzzy PR-OWL or, for `.ubf`, plain PR-OWL 2, and return the files written.
 
     Text cannot hold the user's own triples. Unless its imports supply exactly those from where it is written, they
@@ -41,6 +41,8 @@ def write_document(document: Document, path: PathLike) -> Saved:
     if theory is None:
         raise ModelError("there is no theory to write", Location(str(path)))
     prefixes = {"": theory.namespace, **theory.names.prefixes}
+    if fuzzy_owl:
+        return _write_fuzzy_owl(document, theory, target, prefixes)
     if kind in SYNTAXES:
         write_atomically(target, write_triples(document_triples(document, theory.names), SYNTAXES[kind], prefixes))
         return Saved([target])
@@ -60,6 +62,16 @@ def write_document(document: Document, path: PathLike) -> Saved:
         document = document._replace(theory=replace(theory, imports=tuple(imports)))
     write_atomically(target, format_document(document))
     return Saved(written)
+
+
+def _write_fuzzy_owl(document: Document, theory: Theory, target: Path, prefixes: Mapping[str, str]) -> Saved:
+    from fmebn.ontology.rdf.fuzzy_owl_export import FuzzyOwlExport
+
+    if extension(target) not in SYNTAXES:
+        raise ModelError(f"Fuzzy OWL 2 goes in a file that ends in {', '.join(SYNTAXES)}", Location(str(target)))
+    export = FuzzyOwlExport(document, theory)
+    write_atomically(target, write_triples(export.triples, SYNTAXES[extension(target)], prefixes))
+    return Saved([target], export.losses)
 
 
 def _write_prowl2(document: Document, theory: Theory, target: Path, prefixes: Mapping[str, str]) -> Saved:

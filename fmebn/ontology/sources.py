@@ -15,6 +15,8 @@ from fmebn.ontology.prowl.plm import read_plm
 from fmebn.ontology.prowl.ubf import read_ubf
 from fmebn.ontology.rdf.decoding import Decoder
 from fmebn.ontology.rdf.imports import read_with_imports
+from fmebn.ontology.rdf.schema import kinds
+from fmebn.ontology.rdf.shapes import misspelt_terms, model_violations
 from fmebn.ontology.rdf.syntaxes import READ_ONLY, SYNTAXES, RdfFile
 from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF
 from fmebn.ontology.statements import Document, Fact, Finding
@@ -148,12 +150,27 @@ class _Source:
         elif self.prowl:
             document = read_prowl(self.rdf.triples, self.prowl, self.path)
         elif self.kind != ".plm":
-            document = Decoder(self.rdf.triples, source, theory.names if theory else None).document()
+            document = _decoded(self.rdf.triples, source, theory)
         elif theory:
             document = read_plm(self.text, source, theory, entities)
         else:
             raise ModelError("there is no theory here; load one with this file", Location(source))
         return checked(document._replace(warnings=self.rdf.warnings + document.warnings), theory)
+
+
+def _decoded(triples: list[Triple], source: str, theory: Theory | None) -> Document:
+    """The decoder stops at the first fault, and skips what it does not know. The shapes then find all of both."""
+    try:
+        document = Decoder(triples, source, theory.names if theory else None).document()
+    except ModelError as error:
+        raise ModelError(model_violations(triples, source) or error.problems) from None
+    if not (document.theory or document.scenarios):
+        return document
+    if misspelt := list(misspelt_terms(document.triples, source)):
+        raise ModelError(misspelt)
+    strays = (t.subject for t in document.triples if t.predicate == RDF.type and t.object in kinds())
+    message = "nothing in the theory leads to this, so it has no effect"
+    return document._replace(warnings=tuple(Problem(message, Location(f"{source} {s}"), False) for s in strays))
 
 
 def _distinct(sources: Iterable[PathLike | Triples]) -> Iterable[Path | Triples]:

@@ -45,6 +45,8 @@ def compared(seed, folder):
         if {name, *(each.relation for part in home.context for each in part.find(Holds))}
         & set(re.findall(r"\w+", lost))
     }
+    for name, resident in document.theory.variables.items():
+        harmed |= {name} if harmed & {parent.variable for parent in resident.parents} else set()
     statements = [each for each in statements if getattr(each, "variable", "") not in harmed]
     kb = loaded(document, statements)
     oracle, (copy, _) = (

@@ -186,6 +186,14 @@ def test_a_crowd_gives_pyagrum_the_same_posterior(cells, steps, monkeypatch, tmp
     assert agrum_posterior(peer, findings, "S(b)") == pytest.approx(list(answer.values()), abs=1e-6)
 
 
+@pytest.mark.parametrize("kind", ["belief", "mixture"])
+def test_a_stated_posterior_is_exported_as_the_likelihood_that_gives_it(kind):
+    kb = model(CROWD)
+    kb.observe(f"S(a) {kind} {{true: 0.6, false: 0.4}}")
+    network, findings = fmebn.ssfbn_network(kb.ground("T()"))
+    assert network.posteriors(findings)["S(a)"]["true"] == pytest.approx(0.6)
+
+
 def test_an_ssfbn_as_a_file_a_graph_and_pictures(cli, tmp_path):
     source, atom = EXAMPLES / "harbour" / "harbour.mebn", "Threat(mar:aurora,1)"
     for name in ("out.bif", "out.svg", "out.png"):

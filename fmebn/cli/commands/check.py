@@ -2,6 +2,7 @@
 
 examples:
   fmebn check harbour.mebn
+  fmebn check harbour.mebn shapes.ttl --owl
 """
 
 import argparse
@@ -12,6 +13,7 @@ from fmebn.cli.terminal import tell
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_sources(parser)
+    parser.add_argument("--owl", action="store_true", help="also run the HermiT reasoner, which needs Java")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -22,7 +24,7 @@ def run(options: argparse.Namespace) -> int:
         print(f"{len(read_network(options.sources[0]))} nodes, no errors")
         return 0
     with opened(options, warn=False) as kb:
-        report = kb.check()
+        report = kb.check(owl=options.owl)
     tell(*report.problems)
     for outcome in report.outcomes:
         print(printable(str(outcome)))

@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--over", metavar="TYPE", default="", help="give each entity of a type its own copy of a plain network"
     )
+    parser.add_argument("--fuzzy-owl", action="store_true", help="write scales, entities and facts as Fuzzy OWL 2")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
 
     as_network = extension(options.output) in EXPORTS
     additions = options.atoms or options.findings or options.entities or options.orders or options.scenarios
-    plain = len(options.sources) == 1 and is_network(options.sources[0]) and not additions
+    plain = len(options.sources) == 1 and is_network(options.sources[0]) and not (additions or options.fuzzy_owl)
     if options.atoms and not as_network:
         options.usage_error(f"-q goes with an output that ends in {', '.join(EXPORTS)}")
     if options.over and (as_network or not plain):
@@ -51,7 +52,7 @@ def run(options: argparse.Namespace) -> None:
         return
     with opened(options) as kb:
         if not as_network:
-            tell(*kb.save(options.output).notes)
+            tell(*kb.save(options.output, fuzzy_owl=options.fuzzy_owl).notes)
             return
         if not options.atoms and any(resident.arguments for resident in kb.theory.variables.values()):
             options.usage_error("a theory makes a different network for each query; give one with -q")

@@ -86,7 +86,8 @@ class ScriptTranslator:
         for clause in block.inner.clauses:
             condition = self._clause(clause)
             then = self._block(clause.block, known, {**taken, clause.names: clause})
-            branches.append(Branch(condition, then))
+            dead = f"no parent fits 'if {clause.quantifier} {'.'.join(clause.names)} have'"
+            branches.append(Branch(condition, then, remark=dead if condition == Truth(False) else ""))
         return Cases(tuple(branches), self._block(block.inner.otherwise, known, taken))
 
     def _row(self, entries: tuple[Entry, ...]) -> Distribution:
@@ -132,11 +133,7 @@ class ScriptTranslator:
 
     def _clause(self, clause: Clause) -> Expression:
         parts = [self._aggregate(clause.quantifier, *each) for each in self._choices(clause)]
-        condition = any_of(parts) if clause.quantifier == "any" else all_of(parts)
-        if condition == Truth(False):
-            names = ".".join(clause.names)
-            self._warn(f"the branch 'if {clause.quantifier} {names} have ...' can never fire: it tests no such parent")
-        return condition
+        return any_of(parts) if clause.quantifier == "any" else all_of(parts)
 
     def _choices(self, clause: Clause) -> Iterator[tuple[list[Parent | Ordinary], Expression]]:
         """Yield each way to choose a parent for every comparison, with the condition that results."""

@@ -17,9 +17,14 @@ from fmebn.ontology.expressions import (
     Entity,
     Expression,
     Known,
+    Not,
     Ordinary,
     OrdinaryVariable,
     Quantified,
+    Same,
+    Takes,
+    Truth,
+    all_of,
     conjuncts,
     free_variables,
 )
@@ -131,7 +136,7 @@ class _Translator:
         groups: dict[tuple[Expression, ...], list[Resident]] = {}
         with_parents_first = sorted(bare.residents, key=lambda resident: not self.residents[resident.name].parents)
         for resident in with_parents_first:
-            context = with_known(formulas, resident.arguments)
+            context = with_known([*formulas, *self._guards(bare, resident, formulas)], resident.arguments)
             if groups and not self.residents[resident.name].parents:  # A root is the same in any context.
                 context = next(iter(groups))
             groups.setdefault(context, []).append(self._resident(replace(bare, context=context), resident, fault))
@@ -142,6 +147,22 @@ class _Translator:
                 bare, name=bare.name + (f"_{number}" if number > 1 else ""), context=context, residents=tuple(residents)
             )
             yield replace(fragment, variables=self._needed(fragment))
+
+    def _guards(self, fragment: Fragment, resident: Resident, formulas: Sequence[Expression]) -> Iterator[Expression]:
+        """A node is never its own parent, as `Previous(T0) = T0` would make it.
+
+        A context such as `not IsFirst(t)` sees to that already.
+        """
+        parts = [part for part, _ in conjuncts(formulas)]
+        barred = [part.arguments for part in parts if isinstance(part, Takes) and part.outcome == Entity("false")]
+        for call in self.residents[resident.name].parents:
+            parent = self._parent(fragment, resident, call)
+            if parent.variable == resident.name and not parent.looks_back:
+                pairs = [(Ordinary(a), b) for a, b in zip(resident.arguments, parent.arguments, strict=False)]
+                guard = Not(all_of(Same(own, other) for own, other in pairs if own != other))
+                stated = guard in parts or any((own,) in barred for own, other in pairs if own != other)
+                if not stated and guard != Not(Truth(True)) and formulas:
+                    yield guard
 
     def _needed(self, fragment: Fragment) -> tuple[OrdinaryVariable, ...]:
         """Leave out the variables that only stood for the previous step, or that a quantifier binds."""

@@ -12,7 +12,7 @@ from urllib.parse import urldefrag, urljoin
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from fmebn.errors import ModelError, Problem
-from fmebn.ontology.rdf.terms import iri_node
+from fmebn.ontology.rdf.terms import iri_node, rdf_list
 from fmebn.ontology.rdf.vocabulary import OWL, PREFIXES, RDF, RDFS, XSD
 from fmebn.xml_trees import XML, Element
 
@@ -185,10 +185,7 @@ class OwlXml:
         return node
 
     def _list(self, terms: Sequence[Any]) -> Any:
-        head = RDF.nil
-        for term in reversed(terms):
-            head = self._add(self._add(BlankNode(), RDF.first, term), RDF.rest, head)
-        return head
+        return rdf_list(terms, self.triples)
 
     def _iri(self, text: str) -> NamedNode:
         text = text.strip()

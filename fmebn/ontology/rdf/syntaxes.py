@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyoxigraph
-from pyoxigraph import RdfFormat, Triple
+from pyoxigraph import Literal, RdfFormat, Triple
 
 from fmebn.errors import Location, ModelError, Problem
 from fmebn.files import PathLike, extension, read_bytes
 from fmebn.ontology.rdf.owl_xml import OwlXml
 from fmebn.ontology.rdf.terms import from_rdflib, relabelled
-from fmebn.ontology.rdf.vocabulary import PREFIXES
+from fmebn.ontology.rdf.vocabulary import OWL, PREFIXES, XSD
 from fmebn.xml_trees import parse_xml
 
 SYNTAXES = {
@@ -64,11 +64,19 @@ def read_triples(path: PathLike) -> RdfFile:
 
 def write_triples(triples: Sequence[Triple], syntax: RdfFormat, prefixes: Mapping[str, str]) -> bytes:
     by_subject: dict[Any, list[Triple]] = {}
-    for triple in dict.fromkeys(triples):
+    for triple in dict.fromkeys(map(_as_owl_asks, triples)):
         by_subject.setdefault(triple.subject, []).append(triple)
     grouped = (triple for group in by_subject.values() for triple in group)
     usable = {prefix: iri for prefix, iri in prefixes.items() if not prefix or prefix.isalnum()}
     return pyoxigraph.serialize(grouped, format=syntax, prefixes={**usable, **PREFIXES}) or b""
+
+
+def _as_owl_asks(triple: Triple) -> Triple:
+    """The store makes every whole number an `xsd:integer`, which a cardinality may not be."""
+    subject, predicate, term = triple
+    if isinstance(term, Literal) and predicate.value.startswith(OWL.iri) and predicate.value.endswith("ardinality"):
+        return Triple(subject, predicate, Literal(term.value, datatype=XSD.nonNegativeInteger))
+    return triple
 
 
 def _read_owl_xml(content: bytes, base: str, source: str) -> RdfFile:

@@ -2,20 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from fmebn.ontology.rdf.vocabulary import RDF, XSD
 
-_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})')
+_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`[\]\x7f-\x9f\ufffd]|%(?![0-9A-Fa-f]{2})|#(?=[^#]*#)')
 
 
 def iri_node(text: str) -> NamedNode:
     """Characters that no IRI may have, such as the spaces of a file's path, are percent-encoded."""
-    return NamedNode(_NOT_IN_IRI.sub(lambda found: f"%{ord(found[0]):02X}", text))
+    try:
+        return NamedNode(text)
+    except ValueError:
+        return NamedNode(_NOT_IN_IRI.sub(lambda found: quote(found[0], safe=""), text))
 
 
 def split_iri(iri: str) -> tuple[str, str]:
@@ -64,6 +67,15 @@ def rdflib_graph(triples: Iterable[Triple]) -> Any:
         if not isinstance(term, Triple):
             graph.add((to_rdflib(subject), to_rdflib(predicate), to_rdflib(term)))
     return graph
+
+
+def rdf_list(terms: Sequence[Any], triples: list[Triple]) -> Any:
+    """Add a list to `triples`, and return its head."""
+    head: Any = RDF.nil
+    for term in reversed(terms):
+        head, rest = BlankNode(f"list{len(triples)}"), head
+        triples += [Triple(head, RDF.first, term), Triple(head, RDF.rest, rest)]
+    return head
 
 
 def relabelled(triples: list[Triple], stem: str) -> list[Triple]:

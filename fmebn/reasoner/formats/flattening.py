@@ -32,11 +32,11 @@ def ssfbn_network(ssfbn: "SSFBN") -> PlainNetwork:
     A fuzzy finding on `X` becomes a child, `X finding`, that is `observed`. A crowd too large for one table keeps
     the nodes of its chain, as `X step 1` and so on.
     """
-    layout, count = ssfbn.layout, len(ssfbn)
+    (layout, evidence), count = ssfbn.case.compiled, len(ssfbn)
     names = dict(enumerate(ssfbn))
     states = {number: ssfbn.domains[atom.variable].states for number, atom in enumerate(ssfbn.atoms)}
     chains = defaultdict(list)
-    for step in range(count, len(layout)):
+    for step in range(count, len(ssfbn.owners)):
         chains[ssfbn.owners[step]].append(step)
     families = {number: (layout.parents[number], layout.tables[number]) for number in names}
     for owner, steps in chains.items():
@@ -47,17 +47,17 @@ def ssfbn_network(ssfbn: "SSFBN") -> PlainNetwork:
             names[step], families[step] = f"{names[owner]} step {place}", (layout.parents[step], layout.tables[step])
             states[step] = tuple(f"s{state}" for state in range(layout.cardinalities[step]))
 
-    findings, witnesses = {}, []
-    for number, seen in ssfbn.observations.items():
-        if seen.state is None:
-            chances = np.array(seen.weights)
-            table = np.stack([chances, 1 - chances], axis=-1)
-            witnesses.append(Node(f"{names[number]} finding", WITNESS, (names[number],), table))
-            findings[witnesses[-1].name] = WITNESS[0]
-        else:
-            findings[names[number]] = states[number][seen.state]
-            if number >= len(ssfbn.families):  # On the edge, the finding stands in for the parents left out.
-                families[number] = (), np.array(seen.weights)
+    for number in range(len(ssfbn.owners), len(layout)):
+        names[number], states[number] = f"mixture {number}", WITNESS
+        families[number] = layout.parents[number], layout.tables[number]
+    findings, witnesses = {names[number]: states[number][state] for number, state in evidence.observed.items()}, []
+    for number in range(len(ssfbn.families), count):  # On the edge, the finding stands in for the parents left out.
+        families[number] = (), np.array(ssfbn.observations[number].weights)
+    for number, weights in evidence.weights.items():
+        chances = np.array(weights) / sum(weights)
+        table = np.stack([chances, 1 - chances], axis=-1)
+        witnesses.append(Node(f"{names[number]} finding", WITNESS, (names[number],), table))
+        findings[witnesses[-1].name] = WITNESS[0]
     nodes = [
         Node(names[number], states[number], tuple(names[parent] for parent in parents), table)
         for number, (parents, table) in families.items()
