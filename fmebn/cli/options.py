@@ -1,6 +1,7 @@
 """The options that several commands share, and the knowledge base that they describe."""
 
 import argparse
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -75,11 +76,28 @@ def writing(options: argparse.Namespace) -> Iterator["KnowledgeBase"]:
         yield kb
 
 
-def state_entities(kb: "KnowledgeBase", options: argparse.Namespace, scenario: str | None = None) -> None:
+@contextmanager
+def creating(options: argparse.Namespace) -> Iterator["KnowledgeBase"]:
+    """Open the store of `add_store` for writing. If it has to be made and then stays empty, it is removed again."""
+    import shutil
+
+    import fmebn
+
+    is_new = not os.path.lexists(options.store)
+    with fmebn.open(options.store) as kb:
+        try:
+            yield kb
+        except BaseException:
+            if is_new and kb.is_empty():
+                shutil.rmtree(options.store, ignore_errors=True)
+            raise
+
+
+def state_entities(kb: "KnowledgeBase", options: argparse.Namespace) -> None:
     for kind, entities in options.orders:
-        kb.set_order(kind, entities, scenario=scenario)
+        kb.set_order(kind, entities)
     for kind, entities in options.entities:
-        kb.add_entities(kind, entities, scenario=scenario)
+        kb.add_entities(kind, entities)
 
 
 def _warn(kb: "KnowledgeBase") -> None:

@@ -9,6 +9,7 @@ from typing import Self, cast
 
 from fmebn.errors import ModelError, Problem, QueryError, StoreError, unknown
 from fmebn.ontology.names import Atom
+from fmebn.ontology.statements import BASE
 from fmebn.ontology.theory import Theory
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.store.documents import scenario_names, stored_theory
@@ -117,6 +118,12 @@ class Core:
         view._selection = Selection(self._known_scenarios(scenarios))
         return view
 
+    def scenario(self, name: str) -> Self:
+        """Return a view `within` one scenario, which need not exist yet. What is stated there goes into it."""
+        view = copy.copy(self)
+        view._selection = Selection([name])
+        return view
+
     def scratch(self) -> Self:
         """Return a view whose edits are its own, and never reach the store."""
         view = copy.copy(self)
@@ -134,6 +141,12 @@ class Core:
                 raise StoreError("the store was edited beside the transaction, which is dropped", self.quads.at)
             self._content.apply(cast(Overlay, draft.quads).change(), draft._loaded_theory)
             self.warnings = draft.warnings
+
+    @property
+    def _home(self) -> str:
+        """The scenario that takes what is stated without one: the only one chosen, or else the base."""
+        chosen = [name for name in self._selection.scenarios or () if name]
+        return chosen[0] if len(chosen) == 1 else BASE
 
     def _known_scenarios(self, scenarios: str | Iterable[str]) -> list[str]:
         chosen, known = [scenarios] if isinstance(scenarios, str) else list(scenarios), self.scenarios

@@ -1,5 +1,6 @@
 """Adding to a knowledge base."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
@@ -14,7 +15,7 @@ from fmebn.ontology.text.findings import parse_statements
 from fmebn.store.documents import document_change, replacement
 from fmebn.store.edits import Edit
 from fmebn.store.embedded import EmbeddedStore
-from fmebn.store.layout import Selection
+from fmebn.store.values import unusable_values
 
 
 class Editing(Core):
@@ -37,12 +38,16 @@ class Editing(Core):
     def add_document(self, document: Document, *, replace: bool = False) -> None:
         """Add a document that has passed `fmebn.ontology.sources.checked`."""
         with self._lock:
-            change = document_change(self.quads, document, self._loaded_theory, replacing=replace)
+            placed = tuple(dataclasses.replace(each, name=each.name or self._home) for each in document.scenarios)
+            change = document_change(
+                self.quads, document._replace(scenarios=placed), self._loaded_theory, replacing=replace
+            )
             if document.theory:
                 self._content.apply(change, document.theory)
             else:
                 self.quads.apply(change)
-            self.warnings = tuple(dict.fromkeys(self.warnings + document.warnings))
+            doubts = unusable_values(self.facts, document.triples) if document.triples and self._loaded_theory else ()
+            self.warnings = tuple(dict.fromkeys([*self.warnings, *document.warnings, *doubts]))
 
     @paused()
     def replace_document(self, document: Document) -> None:
@@ -62,31 +67,29 @@ class Editing(Core):
         With `scenario`, or `within` one scenario, they go into it, and replace only what applies there.
         """
         with self._lock:
-            self._state(self._parsed(findings), scenario)
+            (self.scenario(scenario) if scenario else self)._state(self._parsed(findings))
 
     def assuming(self, *findings: str | Statement) -> Self:
         """Return a view in which these findings hold as well. The store is left as it is."""
         with self._lock:
             view, statements = self.scratch(), self._parsed(findings)
-            view._apply(Scenario(BASE, tuple(statements)), view._selection)
+            view._state(statements, BASE)
             view._assumed += tuple(each.atom for each in statements if isinstance(each, Finding))
             return view
 
-    def add_entities(
-        self, type_name: str, entities: Iterable[str | int], degree: float = 1.0, *, scenario: str | None = None
-    ) -> None:
+    def add_entities(self, type_name: str, entities: Iterable[str | int], degree: float = 1.0) -> None:
         """Give entities a type, to a degree. Those new to an ordered type go at its end."""
         with self._lock:
             names = self._names(entities)
             if type_name in self.theory.type_named and self.theory.type_named[type_name].ordered and degree == 1:
-                self.set_order(type_name, dict.fromkeys([*self.facts.order(type_name), *names]), scenario=scenario)
+                self.set_order(type_name, dict.fromkeys([*self.facts.order(type_name), *names]))
             else:
-                self._state([Member(type_name, name, float(degree)) for name in names], scenario)
+                self._state([Member(type_name, name, float(degree)) for name in names])
 
-    def set_order(self, type_name: str, entities: Iterable[str | int], *, scenario: str | None = None) -> None:
+    def set_order(self, type_name: str, entities: Iterable[str | int]) -> None:
         """Replace the entities of an ordered type, first to last."""
         with self._lock:
-            self._state([Order(type_name, tuple(self._names(entities)))], scenario)
+            self._state([Order(type_name, tuple(self._names(entities)))])
 
     def entities(self, type_name: str) -> list[str]:
         """Return the entities of a type: in order if it is ordered, and otherwise by name."""
@@ -117,17 +120,11 @@ class Editing(Core):
         return statements
 
     @paused()
-    def _state(self, statements: Sequence[Statement], scenario: str | None) -> None:
+    def _state(self, statements: Sequence[Statement], scenario: str | None = None) -> None:
         if not statements:
             return
-        if scenario is None and len(chosen := (self._selection.scenarios or frozenset()) - {BASE}) == 1:
-            (scenario,) = chosen
-        replacing = Selection([scenario]) if scenario else self._selection
-        self._apply(Scenario(scenario or BASE, tuple(statements)), replacing)
-
-    def _apply(self, scenario: Scenario, replacing: Selection) -> None:
-        if problems := check_statements(self.theory, scenario.statements):
+        if problems := check_statements(self.theory, statements):
             raise ModelError(problems)
         edit = Edit(self.model.terms, self.quads, typed=True)
-        edit.add(scenario, replacing)
+        edit.add(Scenario(self._home if scenario is None else scenario, tuple(statements)), self._selection)
         self.quads.apply(edit.change())

@@ -51,6 +51,10 @@ class Keeping(Editing, Exchange):
             listed = [stored for stored, _ in inventory.placed(found)]
             return comes_from(listed, source) if source else listed
 
+    def is_empty(self) -> bool:
+        """Whether there is neither a theory nor a triple of the user's own."""
+        return not self.quads.match(None, ANY, only(DefaultGraph(), THEORY), 1)[0]
+
     def findings(self, variable: str = "", *, entity: str = "") -> list[Finding]:
         """Return the findings among the `statements`. Each one's `at` is its file and line."""
         return [each for each, _ in self.statements(variable, entity=entity) if isinstance(each, Finding)]
@@ -105,7 +109,7 @@ class Keeping(Editing, Exchange):
     def restore(self, path: PathLike, *, replace: bool = False) -> None:
         """Make the store say what a backup does. Unless `replace` is given, it must be empty."""
         with self._lock:
-            if not replace and self.quads.match(None, ANY, only(DefaultGraph(), THEORY), 1)[0]:
+            if not (replace or self.is_empty()):
                 raise StoreError("the store is not empty; restore into a new one, or say to replace it", self.quads.at)
             quads, trial = read_backup(path), EmbeddedStore()
             trial.at = trial.at._replace(source=str(path))

@@ -35,7 +35,7 @@ def document_change(store: Quads, document: Document, current: Theory | None, *,
     theory = document.theory or current
     if theory is None:
         return Change(unstored(store, document.triples))
-    if current and theory != current and (moved := _refitted(store, theory, current)):
+    if current and theory != current and (moved := _refitted(store, theory, current, replacing)) is not None:
         staged, clearing = Overlay(store), Change(removed=_statement_quads(store))
         staged.apply(clearing)
         moving = document_change(staged, document._replace(scenarios=tuple(moved)), theory)
@@ -108,8 +108,11 @@ def _statement_quads(store: Quads) -> set[Quad]:
     return {quad for graph in graphs for quad in store.graph(graph)} - {FORMAT}
 
 
-def _refitted(store: Quads, theory: Theory, current: Theory) -> list[Scenario]:
-    """Refuse a theory that the stored statements do not fit, and return them if it would store them differently."""
+def _refitted(store: Quads, theory: Theory, current: Theory, replacing: bool) -> list[Scenario] | None:
+    """Refuse a theory that the stored statements do not fit, and return them if it would store them differently.
+
+    With `replacing`, those that came from the theory's own file and no longer fit it are left out.
+    """
     if theory.namespace != current.namespace:
         raise ModelError(
             f"the store holds another theory, {current.name} <{current.namespace}>; remove that first", theory.at
@@ -118,11 +121,16 @@ def _refitted(store: Quads, theory: Theory, current: Theory) -> list[Scenario]:
     reading = Terms(replace(current, imports=theory.imports))  # Entities keep their IRIs under new prefixes.
     reading.classes, reading.properties = old.classes, old.properties
     scenarios = list(stored_scenarios(store, reading))
-    if problems := check_statements(theory, (statement for each in scenarios for statement in each.statements)):
-        raise ModelError(
-            p._replace(message=f"the new theory does not fit this stored statement: {p.message}") for p in problems
-        )
-    return [] if _layout(old).items() <= _layout(new).items() else scenarios
+    problems = check_statements(theory, (statement for each in scenarios for statement in each.statements))
+    home = theory.at.source if theory.at else None
+    outdated = {problem.at for problem in problems if problem.at and problem.at.source == home}
+    if refused := [problem for problem in problems if not (replacing and problem.at in outdated)]:
+        cause = "the new theory does not fit this stored statement"
+        advice = {True: "; load with replace to drop it", False: ""}
+        raise ModelError(p._replace(message=f"{cause}: {p.message}{advice[p.at in outdated]}") for p in refused)
+    if not outdated and _layout(old).items() <= _layout(new).items():
+        return None
+    return [replace(each, statements=tuple(s for s in each.statements if s.at not in outdated)) for each in scenarios]
 
 
 def _layout(terms: Terms) -> dict[tuple[str, str], Any]:

@@ -44,13 +44,17 @@ class Edit:
         """The entities that lose a type."""
         self._dropped: list[NamedNode] = []
         """The ledger entries of the statements that go."""
+        self._displaced: set[Quad] = set()
+        """The stored quads that give way to new statements. One that comes back need not be written."""
+        self._recorded: set[NamedNode] = set()
         self._stated: dict[tuple[Any, ...], dict[Any, Statement]] = defaultdict(dict)
         self._evidence: dict[tuple[str, NamedNode], dict[Evidence, Any]] = defaultdict(dict)
         self._count = 0
 
     def change(self) -> Change:
         """Return the change, or raise a `ModelError` with all that is wrong with it."""
-        self.removed.update(quad for entry in entries(self.quads, self._dropped) for quad in entry)
+        self._displaced.update(quad for entry in entries(self.quads, self._dropped) for quad in entry)
+        self.removed |= self._displaced
         if any(each.statements for each in self._scenarios):
             declared = Overlay(self.quads)
             declared.apply(Change(self._declared, self.removed))
@@ -59,7 +63,8 @@ class Edit:
                 self.added.update(dict.fromkeys(types))
                 self._problems += problems
         self._sweep()
-        change = Change(self.added, self.removed.difference(self.added))
+        added = [quad for quad in self.added if quad not in self._displaced] if self._displaced else self.added
+        change = Change(added, self.removed.difference(self.added))
         if self._unseated:
             after = Overlay(self.quads)
             after.apply(change)
@@ -87,8 +92,10 @@ class Edit:
         """
         graph, statements = scenario_graph(scenario.name), scenario.statements
         rivals = Inventory(self.terms, self.quads, only(graph) if replacing is None else replacing)
-        if (scenario.name or scenario.note or scenario.remark) and self._is_unrecorded(graph):
-            self._record(graph, scenario, self._count)
+        if (scenario.name or scenario.note or scenario.remark) and graph not in self._recorded:
+            self._recorded.add(graph)
+            if not any(quad.predicate == FM.source for quad in entries(self.quads, [graph])[0]):
+                self._record(graph, scenario, self._count)
         self._scenarios.append(scenario)
         for start in range(0, len(statements), BATCH):
             report("Storing findings", start, len(statements))
@@ -122,6 +129,8 @@ class Edit:
         old = held.statement
         name, about = subject_of(old)
         if (new := self._stated[type(old), name, graph].get(about)) is None:
+            if replacing and isinstance(old, Expectation) and any(old.event == each.event for each in group):
+                self.retract(held)
             return
         if isinstance(old, Member | Fact) and old.degree == 1 and not entries(self.quads, [held.entry])[0]:
             return  # What the ontology asserts, or a mention implies, may be graded.
@@ -131,11 +140,13 @@ class Edit:
             elif held.graph == graph:
                 self._dropped.append(held.entry)
         elif not replacing:
-            self._clash(new, f"{statement_text(old)} ({described(self.quads, held.entry, held.graph)})")
+            self._clash(
+                new, f"{statement_text(old)} ({described(self.quads, held.entry, held.graph)}); replace or retract that"
+            )
         else:
             if isinstance(old, Order) and isinstance(new, Order):
                 self._unseated.update(set(old.entities).difference(new.entities))
-            self.removed.update(held.quads)
+            self._displaced.update(held.quads)
             self._dropped.append(held.entry)
 
     def _clash(self, statement: Statement, other: str) -> None:
@@ -180,10 +191,6 @@ class Edit:
         for quad in quads:
             self.added[quad] = None
         return quads
-
-    def _is_unrecorded(self, graph: NamedNode) -> bool:
-        recorded = any(scenario_graph(each.name) == graph for each in self._scenarios if each.name)
-        return not recorded and not any(quad.predicate == FM.source for quad in entries(self.quads, [graph])[0])
 
     def _record(self, node: NamedNode, value: Statement | Scenario, number: int) -> None:
         at = value.at

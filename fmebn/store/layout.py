@@ -20,6 +20,7 @@ from fmebn.ontology.names import Arguments, escaped
 from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.ontology.statements import BASE
 from fmebn.ontology.theory import Theory
+from fmebn.store.quads import GraphSet
 
 THEORY = NamedNode("urn:fmebn:graph:theory")
 """The graph of the theory and its diagrams."""
@@ -69,11 +70,13 @@ def argument_property(position: int) -> NamedNode:
     return FM[f"argument{position + 1}"]
 
 
-class Selection(dict[Any, bool]):
+class Selection(GraphSet):
     """Says which graphs apply: the default graph, the base scenario, and the named scenarios or else all."""
 
     def __init__(self, scenarios: Collection[str] | None = None) -> None:
         self.scenarios = None if scenarios is None else frozenset({BASE, *scenarios})
+        if self.scenarios is not None:
+            self.names = [DefaultGraph(), *map(scenario_graph, sorted(self.scenarios))]
 
     def applies(self, scenario: str) -> bool:
         return self.scenarios is None or scenario in self.scenarios

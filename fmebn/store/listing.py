@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
 
-from fmebn.errors import QueryError, listing, unknown
+from fmebn.errors import ModelError, QueryError, listing, unknown
 from fmebn.files import PathLike
+from fmebn.ontology.columns import tolerantly
+from fmebn.ontology.evidence import State
 from fmebn.ontology.facts import Pattern
 from fmebn.ontology.rdf.decoding import Decoder
 from fmebn.ontology.rdf.vocabulary import FM, RDF
@@ -186,8 +188,11 @@ class Inventory:
         )
 
     def held(self, variable: str, found: Sequence[Said]) -> list[Held]:
+        """A value in the ontology that cannot be read stands as a state, so that it can be seen and replaced."""
         result = []
-        for (arguments, _, quad), evidence in zip(found, self.facts.evidence(variable, found), strict=True):
+        readings = tolerantly(partial(self.facts.evidence, variable), found)
+        for (arguments, term, quad), read in zip(found, readings, strict=True):
+            evidence = State(str(getattr(term, "value", term))) if isinstance(read, ModelError) else read
             graph, quads = quad.graph_name, [quad]
             if quad.predicate == DENIED[1]:
                 quads = self.quads.match(None, [(quad.subject, None)], only(graph))[0]
@@ -257,7 +262,7 @@ def _with_degrees(
     rows = {(key, quad): (1.0, [quad]) for key, quad in crisp}
     for key, triple, description in graded:
         quad = Quad(triple.subject, triple.predicate, triple.object, description[0].graph_name)
-        rows[key, quad] = degree_in(description), [quad, *description]
+        rows[key, quad] = degree_in(description), [*rows.get((key, quad), (1.0, []))[1], *description]
     return [
         (key, degree, (quad.graph_name, ledger_node(quad.triple, quad.graph_name), quads))
         for (key, quad), (degree, quads) in rows.items()

@@ -1,8 +1,7 @@
 """The little that fact look-ups need from an RDF store, and a view that changes one without writing to it."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol
 
 import pyoxigraph
@@ -16,6 +15,9 @@ Pair = tuple[Any, Any]
 Graphs = Mapping[Any, bool]
 """Says of any graph name whether it applies."""
 ANY: Sequence[Pair] = [(None, None)]
+
+FEW_GRAPHS = 8
+"""Up to this many graphs are scanned one by one, so that what the others hold costs nothing."""
 
 
 class Change(NamedTuple):
@@ -65,8 +67,19 @@ class Quads(Protocol):
     def close(self) -> None: ...
 
 
+class GraphSet(dict[Any, bool]):
+    """Implements `Graphs`. If it can list the graphs that apply, as `names`, scans keep to those."""
+
+    names: Sequence[Any] | None = None
+
+    def __missing__(self, graph: Any) -> bool:
+        return False
+
+
 def only(*graphs: Any) -> Graphs:
-    return defaultdict(bool, dict.fromkeys(graphs, True))
+    chosen = GraphSet(dict.fromkeys(graphs, True))
+    chosen.names = list(chosen)
+    return chosen
 
 
 def matching(
@@ -74,9 +87,17 @@ def matching(
 ) -> list[list[Quad]]:
     """Implement `Quads.match`. Iterators are drained here, as pyoxigraph's must never cross threads."""
     find = store.quads_for_pattern
-    if limit is None:
+    names = getattr(graphs, "names", None)
+    if limit is None and (names is None or pairs != ANY):
         return [[quad for quad in find(subject, predicate, term) if graphs[quad.graph_name]] for subject, term in pairs]
-    return [list(islice((quad for quad in find(s, predicate, o) if graphs[quad.graph_name]), limit)) for s, o in pairs]
+    found = []
+    for subject, term in pairs:
+        if subject is None and names is not None and len(names) <= FEW_GRAPHS:
+            quads: Iterable[Quad] = chain.from_iterable(find(None, predicate, term, name) for name in names)
+        else:
+            quads = (quad for quad in find(subject, predicate, term) if graphs[quad.graph_name])
+        found.append(list(islice(quads, limit)))
+    return found
 
 
 class Overlay:
@@ -100,9 +121,15 @@ class Overlay:
     ) -> list[list[Quad]]:
         if predicate not in self._tokens:
             return self.base.match(predicate, pairs, graphs, limit)
-        below = self.base.match(predicate, pairs, graphs, limit and limit + len(self.removed))
-        above = matching(self.added, predicate, pairs, graphs, limit)
-        return [self._visible(old) + new for old, new in zip(below, above, strict=True)]
+        above, asked = matching(self.added, predicate, pairs, graphs, limit), limit
+        while True:
+            below = self.base.match(predicate, pairs, graphs, asked)
+            found = [self._visible(old) + new for old, new in zip(below, above, strict=True)]
+            if not (limit and asked) or all(
+                len(a) >= limit or len(b) < asked for a, b in zip(found, below, strict=True)
+            ):
+                return found
+            asked *= 8  # Those that came are hidden.
 
     def version(self, predicate: NamedNode | None) -> Hashable:
         below = self.base.version(predicate)

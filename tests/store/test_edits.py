@@ -244,3 +244,35 @@ def test_names_stay_text(name):
     assert [each.atom for each in kb.findings()] == [atom] and kb.query(atom)["false"] == 1
     kb.remove_entities([name])
     assert kb.findings() == [] and kb.entities("Ship") == []
+
+
+def test_an_edited_model_file_replaces_its_own_outdated_statements(kb):
+    kb.load_text(FLEET + "findings\n  Seen(b, h2)\n  expect Hostile(b) is true = 0.2\n", "fleet.mebn")
+    kb.retract("Seen(a, h1)", *kb.statements("Seen", source="monday.mebn"))
+    edited = FLEET.replace("Seen", "Heard") + "findings\n  Heard(b, h2)\n  expect Hostile(b) is true = 0.1\n"
+    with pytest.raises(ModelError, match="load with replace to drop it"):
+        kb.load_text(edited, "fleet.mebn")
+    kb.load_text(edited, "fleet.mebn", replace=True)
+    assert said(kb, source="fleet.mebn") == ["Heard(b, h2) = true", "expect Hostile(b) is true = 0.1 within 0.0001"]
+    assert said(kb, "Speed") == ["Speed(a) = 19 kn"]
+
+
+def test_an_unusable_value_in_the_ontology_is_warned_of_and_can_be_replaced(tmp_path):
+    kb = fleet()
+    kb.load(turtle(tmp_path, ':jet ex:speed 400. :a a ex:Vessel; ex:speed "brisk". :b a ex:Vessel; ex:speed 99.'))
+    (warning,) = map(str, kb.warnings)
+    assert "'brisk' is neither a reading" in warning and "1 more values of Speed" in warning
+    with pytest.raises(ModelError, match="Knots"):
+        kb.query("Hostile(b)")
+    assert said(kb, "Speed", entity="a") == ["Speed(a) = brisk"]
+    kb.observe("Speed(a) = 3")
+    assert kb.query("Speed(a)")["slow"] == 1
+
+
+def test_appending_to_an_order_writes_only_the_new_place(kb):
+    view = kb.scratch()
+    view.add_entities("Hour", ["h3"])
+    assert view.entities("Hour") == ["h1", "h2", "h3"]
+    view = view.scratch()
+    view.add_entities("Hour", ["h4"])
+    assert view.entities("Hour")[-1] == "h4" and [len(part) for part in view.quads.change()] == [1, 0]

@@ -86,6 +86,7 @@ def test_a_store_from_first_load_to_restore(cli, tmp_path, monkeypatch):
     def hostile(store="s"):
         return cli("query", store, "-q", "Hostile(a)", "--json").json["answers"]["Hostile(a)"]["true"]
 
+    assert cli("load", "s", "log.mebn").status == 1 and not (tmp_path / "s").exists()
     assert cli("load", "s", "log.mebn", "fleet.mebn") == (0, "", "s: loaded\n")
     assert cli("load", "s", "log.mebn", "fleet.mebn") == (0, "", "s: nothing new\n")
     assert hostile() == pytest.approx(FAST)
@@ -114,3 +115,14 @@ def test_a_store_from_first_load_to_restore(cli, tmp_path, monkeypatch):
     assert cli("retract", "s", "--theory").status == cli("load", "s", "other.mebn").status == 0
     assert cli("restore", "copy", "s.nq").status == 0
     assert hostile("copy") == hostile("s.nq") == pytest.approx(FAST)
+
+
+def test_files_and_tables_load_as_one_edit_into_a_chosen_scenario(cli, tmp_path):
+    store, names = tmp_path / "store", ("ships.csv", "fleet.mebn", "crew.mebn")
+    for name, text in zip(names, ("Ship,Speed\na,30\nb,99\n", FLEET, "findings\n  crewOf(kim, a)\n"), strict=True):
+        (tmp_path / name).write_text(text)
+    command = ["load", store, *(tmp_path / name for name in names), "--scenario", "Monday"]
+    assert "ships.csv:3" in cli(*command).err and not store.exists()
+    assert cli(*command, "--skip-bad-rows").status == 0
+    with fmebn.load(store) as kb:
+        assert {each.scenario for each in kb.statements()} == {"Monday"} and said(kb, "Speed") == ["Speed(a) = 30"]

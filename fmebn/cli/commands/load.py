@@ -7,8 +7,9 @@ examples:
 """
 
 import argparse
+from contextlib import nullcontext
 
-from fmebn.cli.options import add_statements, add_store, state_entities
+from fmebn.cli.options import add_statements, add_store, creating, state_entities
 from fmebn.cli.terminal import tell
 
 
@@ -18,23 +19,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--replace", action="store_true", help="let the sources replace findings that they contradict")
     parser.add_argument("--skip-bad-rows", action="store_true", help="load the good rows of tables, and list the rest")
     add_statements(parser)
-    parser.add_argument("--scenario", metavar="NAME", help="the scenario for -e, --order and -f (default: the base)")
+    parser.add_argument("--scenario", metavar="NAME", help="the scenario for whatever names none (default: the base)")
 
 
 def run(options: argparse.Namespace) -> None:
-    import fmebn
-
-    if not (options.sources or options.findings or options.entities or options.orders):
+    is_typed = options.findings or options.entities or options.orders
+    if not (options.sources or is_typed):
         options.usage_error("name the store, and then something to load")
-    manner = {"replace": options.replace, "skip_bad_rows": options.skip_bad_rows}
-    with fmebn.open(options.store) as kb:
-        before = kb.quads.version(None)
-        if options.findings or options.entities or options.orders:
-            with kb.transaction() as draft:
-                draft.load(*options.sources, **manner)
-                state_entities(draft, options, options.scenario)
-                draft.observe(*options.findings, scenario=options.scenario)
-        else:
-            kb.load(*options.sources, **manner)
+    with creating(options) as store:
+        before = store.quads.version(None)
+        with store.transaction() if is_typed else nullcontext(store) as draft:
+            kb = draft.scenario(options.scenario) if options.scenario else draft
+            kb.load(*options.sources, replace=options.replace, skip_bad_rows=options.skip_bad_rows)
+            state_entities(kb, options)
+            kb.observe(*options.findings)
         tell(*kb.warnings)
-        tell(f"{options.store}: {'nothing new' if kb.quads.version(None) == before else 'loaded'}")
+        tell(f"{options.store}: {'nothing new' if store.quads.version(None) == before else 'loaded'}")

@@ -6,7 +6,7 @@ examples:
 
 import argparse
 
-from fmebn.cli.options import add_store
+from fmebn.cli.options import add_store, creating
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    import fmebn
-
-    with fmebn.open(options.store) as kb:
+    with creating(options) as kb:
         kb.restore(options.backup, replace=options.replace)
