@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from fmebn.errors import Location
+from fmebn.knowledge_base.classifying import Classifying
 from fmebn.knowledge_base.querying import Querying
 from fmebn.ontology.names import Atom
 from fmebn.reasoner.analysis.conflict import Conflict, conflict
@@ -16,7 +17,7 @@ from fmebn.store.layout import ledger_node
 from fmebn.store.ledger import place_of
 
 
-class Analysing(Querying):
+class Analysing(Querying, Classifying):
     def bel_star(self, atom: str | Atom) -> BelStar:
         """Return each state's share of the best explanations.
 

@@ -26,10 +26,10 @@ class Section(NamedTuple):
     picture: Callable[[], str] | None = None
 
 
-def as_text(sections: Sequence[Section]) -> str:
+def as_text(sections: Sequence[Section], most_rows: int = TEXT_ROWS) -> str:
     blocks = []
     for title, prose, rows, _ in sections:
-        table, rest = _shortened(rows, TEXT_ROWS)
+        table, rest = _shortened(rows, most_rows)
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
         if body := [*map(printable, prose), *lines, *rest]:
