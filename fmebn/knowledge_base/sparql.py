@@ -112,7 +112,7 @@ class Sparql(Scoring, Tables):
         """Evaluate a request with its calls answered, and say whether all those answers were exact."""
         functions = Functions(dataset.facts, self.query_each) if dataset.facts else None
 
-        def answer(calls: list[Call]) -> dict[Call, Outcome]:
+        def answer(calls: list[Call]) -> list[Outcome]:
             with self._lock:
                 if not (is_locked or self._is_current(dataset)):
                     raise _Outdated
@@ -120,8 +120,7 @@ class Sparql(Scoring, Tables):
                     raise QueryError(f"no theory is loaded, so fm:{calls[0][0]} has nothing to answer from")
                 return functions.answer(calls)
 
-        calls = Calls(request, answer)
-        return calls.run(evaluate), functions is None or functions.approximate.isdisjoint(calls.made)
+        return Calls(request, answer).run(evaluate)
 
     def _screened(self, text: str, source: str) -> Request:
         own = {"": self.theory.namespace, **self.theory.names.prefixes} if self._loaded_theory else {}

@@ -5,7 +5,6 @@ which are then answered together, and the request runs again. Calls that depend 
 The pass that meets nothing new is the true evaluation: its result stands, and only its errors count.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -14,37 +13,44 @@ from typing import Any, TypeVar
 from pyoxigraph import NamedNode
 
 from fmebn import limits
+from fmebn.collector import paused
 from fmebn.errors import FmebnError, Location, ModelError, QueryError, TooLarge, unknown
 from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.store.sparql.filters import call_sites, with_calls_last
 from fmebn.store.sparql.functions import USAGE, Call, Outcome
 from fmebn.store.sparql.outline import Request
-from fmebn.store.sparql.screening import require_syntax, screen
+from fmebn.store.sparql.screening import require_local, require_syntax
 
 T = TypeVar("T")
 
-Answer = Callable[[list[Call]], dict[Call, Outcome]]
+Answer = Callable[[list[Call]], list[Outcome]]
 
 
 class Calls:
-    """After `run`, `made` holds the calls of the true evaluation."""
+    """Calls are numbered as they are met, since terms are slow to hash. `outcomes` runs in that order."""
 
     def __init__(self, request: Request, answer: Answer) -> None:
         self.request, self.answer = request, answer
         self.sites = _checked_sites(request)
-        self.outcomes: dict[Call, Outcome] = {}
-        self.made: dict[Call, None] = {}
+        self.numbers: dict[Call, int] = {}
+        self.outcomes: list[Outcome] = []
+        self._made: set[int] = set()
         self._at_once = False
         self._failure: BaseException | None = None
 
-    def run(self, evaluate: Callable[..., T]) -> T:
-        """`evaluate` takes the text and Oxigraph's options, and must have done all its work when it returns."""
+    @paused()
+    def run(self, evaluate: Callable[..., T]) -> tuple[T, bool]:
+        """Return the result, and whether all the answers behind it were exact.
+
+        `evaluate` takes the text and Oxigraph's options, and must have done all its work when it returns.
+        """
         request = self.request
-        text = screen(with_calls_last(request), request.predeclared).text if self.sites else request.text
+        if (text := with_calls_last(request) if self.sites else request.text) != request.text:
+            require_local(request, text)
         functions: dict[NamedNode, Any] = {FM[name]: partial(self._call, name) for name in USAGE}
         for number in count():
             # RAND or LIMIT can bring new calls up in every pass. The rest are then answered as they come.
-            self.made, self._at_once = {}, number > self.sites
+            self._made, self._at_once = set(), number > self.sites
             try:
                 result = evaluate(text, prefixes=request.predeclared, custom_functions=functions)
             except (SyntaxError, UnicodeError, RuntimeError) as error:
@@ -52,28 +58,27 @@ class Calls:
                 raise QueryError(str(error), Location(request.source)) from None
             if self._failure:
                 raise self._failure
-            if not (fresh := [call for call in self.made if call not in self.outcomes]):
+            if len(self.outcomes) == len(self.numbers):
                 break
-            self.outcomes |= self.answer(fresh)
-        for call in self.made:
-            if isinstance(outcome := self.outcomes[call], FmebnError):
-                raise _failure_of(call, outcome)
-        return result
+            self.outcomes += self.answer(list(self.numbers)[len(self.outcomes) :])
+        for number in sorted(self._made):
+            if error := self.outcomes[number].error:
+                raise _failure_of(list(self.numbers)[number], error)
+        return result, all(self.outcomes[number].exact for number in self._made)
 
     def _call(self, name: str, *terms: Any) -> Any:
-        call = name, terms
         if self._failure:
             return None
-        self.made[call] = None
         try:
-            if len(self.made) > limits.SPARQL_ROWS:
+            self._made.add(number := self.numbers.setdefault((name, terms), len(self.numbers)))
+            if number >= limits.SPARQL_ROWS:
                 raise TooLarge(f"more than the limit of {limits.SPARQL_ROWS:,} different function calls")
-            if self._at_once and call not in self.outcomes:
-                self.outcomes |= self.answer([call])
+            if self._at_once and number == len(self.outcomes):
+                self.outcomes += self.answer([(name, terms)])
+            return self.outcomes[number].term if number < len(self.outcomes) else None
         except BaseException as failure:  # Oxigraph would swallow it.
             self._failure = failure
-        outcome = self.outcomes.get(call)
-        return None if isinstance(outcome, FmebnError) else outcome
+            return None
 
 
 def _checked_sites(request: Request) -> int:
@@ -82,7 +87,7 @@ def _checked_sites(request: Request) -> int:
     if not sites:
         return 0
     given = {part.start: part for _, arguments in sites for part in arguments.parts if part.kind == "variable"}
-    elsewhere = Counter(
+    elsewhere = set(
         request.spelling(part)[1:]
         for part in request.root.walk()
         if part.kind == "variable" and part.start not in given

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pyoxigraph import Literal, NamedNode
 
@@ -16,6 +16,8 @@ from fmebn.ontology.text.lines import resolve
 from fmebn.store.evidence import evidence_term
 from fmebn.store.facts import StoredFacts
 
+T = TypeVar("T")
+
 USAGE = {
     "probability": "fm:probability(variable, state, arguments...)",
     "mostProbable": "fm:mostProbable(variable, arguments...)",
@@ -27,7 +29,12 @@ _NUMBERS = (XSD.integer, XSD.decimal, XSD.double, XSD.float)
 
 Call = tuple[str, tuple[Any, ...]]
 """A function's name, and the terms given to it."""
-Outcome = NamedNode | Literal | FmebnError
+
+
+class Outcome(NamedTuple):
+    term: NamedNode | Literal | None
+    exact: bool = True
+    error: FmebnError | None = None
 
 
 class Posterior(Protocol):
@@ -45,37 +52,36 @@ class Posterior(Protocol):
 Ask = Callable[[Sequence[Atom]], Sequence[Posterior | FmebnError]]
 
 
+def _attempt(work: Callable[..., T], *arguments: Any) -> T | Outcome:
+    try:
+        return work(*arguments)
+    except FmebnError as error:
+        return Outcome(None, error=error)
+
+
 class Functions:
     """Answers the calls of one request, a batch at a time. Each ground variable is asked for once."""
 
     def __init__(self, facts: StoredFacts, ask: Ask) -> None:
         self.facts, self.terms, self.theory, self.ask = facts, facts.terms, facts.theory, ask
         self.posteriors: dict[Atom, Posterior | FmebnError] = {}
-        self.approximate: set[Call] = set()
         self._declared = cache(self._find_declared)
         self._event = cache(self._read_event)
 
-    def answer(self, calls: Sequence[Call]) -> dict[Call, Outcome]:
-        outcomes: dict[Call, Outcome] = {}
-        atoms: dict[Call, Atom] = {}
-        for call in calls:
-            try:
-                if call[0] == "degree":
-                    outcomes[call] = Literal(self._degree(call[1]))
-                else:
-                    atoms[call] = self._atom(*call)
-            except FmebnError as error:
-                outcomes[call] = error
-        if fresh := [atom for atom in dict.fromkeys(atoms.values()) if atom not in self.posteriors]:
+    def answer(self, calls: Sequence[Call]) -> list[Outcome]:
+        parsed = [_attempt(self._parsed, call) for call in calls]
+        if fresh := list({each: None for each in parsed if isinstance(each, Atom) and each not in self.posteriors}):
             self.posteriors.update(zip(fresh, self.ask(fresh), strict=True))
-        for call, atom in atoms.items():
-            try:
-                outcomes[call] = self._reading_of(call, atom)
-            except FmebnError as error:
-                outcomes[call] = error
-        return outcomes
+        return [
+            _attempt(self._outcome, call, each) if isinstance(each, Atom) else each
+            for call, each in zip(calls, parsed, strict=True)
+        ]
 
-    def _atom(self, function: str, given: Sequence[Any]) -> Atom:
+    def _parsed(self, call: Call) -> Atom | Outcome:
+        """Return the ground variable that a call needs, or its outcome if it needs none."""
+        function, given = call
+        if function == "degree":
+            return Outcome(Literal(self._degree(given)))
         leading = 2 if function == "probability" else 1
         if len(given) < leading:
             raise QueryError(f"too few arguments; write {USAGE[function]}")
@@ -84,21 +90,20 @@ class Functions:
             raise QueryError(f"{variable} has no scale, so it has no defuzzified value")
         return Atom(variable, self._arguments(variable, given[leading:]))
 
-    def _reading_of(self, call: Call, atom: Atom) -> NamedNode | Literal:
+    def _outcome(self, call: Call, atom: Atom) -> Outcome:
         (function, given), posterior = call, self.posteriors[atom]
         if isinstance(posterior, FmebnError):
             raise posterior
-        if not posterior.exact:
-            self.approximate.add(call)
         if function == "exact":
-            return Literal(posterior.exact)
+            return Outcome(Literal(posterior.exact), posterior.exact)
         if function == "mostProbable":
-            return evidence_term(self.terms, atom.variable, State(posterior.best))[0]
+            return Outcome(evidence_term(self.terms, atom.variable, State(posterior.best))[0], posterior.exact)
         if function == "probability":
             weights = self._event(atom.variable, given[1], tuple(posterior.states))
         elif scale := self.theory.domains[atom.variable].scale:
             weights = dict(zip(scale.states, scale.centroids, strict=True))
-        return Literal(float(sum(weight * posterior[state] for state, weight in weights.items())))
+        value = sum([weight * posterior[state] for state, weight in weights.items()], 0.0)
+        return Outcome(Literal(value), posterior.exact)
 
     def _degree(self, given: Sequence[Any]) -> float:
         theory, facts = self.theory, self.facts

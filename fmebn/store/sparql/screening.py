@@ -30,14 +30,19 @@ def screen(text: str, prefixes: Mapping[str, str] = PREFIXES, source: str = "que
             f"more than the limit of {limits.SPARQL_OPERATORS:,} patterns and operators; put long lists in VALUES",
             Location(source),
         )
+    require_local(request, request.text)
+    return request
+
+
+def require_local(request: Request, text: str) -> None:
+    """Refuse SERVICE and LOAD in the text of a request, or in one that is made from it."""
     if _REACHING.search(text):
         for part in request.root.walk():
             if keyword := re.search("SERVICE|LOAD", part.key):
                 raise QueryError(f"{keyword[0]} is refused: nothing is fetched from elsewhere", request.at(part.start))
         # The outline is not the engine's grammar, so the engine has the last word. Misspelling every occurrence is
         # harmless in a name, a string or a comment, and a syntax error in a keyword.
-        _require_syntax(request, _misspelt(request.text), {_misspelt(p): iri for p, iri in prefixes.items()})
-    return request
+        _require_syntax(request, _misspelt(text), {_misspelt(name): iri for name, iri in request.predeclared.items()})
 
 
 def is_update(text: str) -> bool:
