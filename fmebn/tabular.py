@@ -44,7 +44,9 @@ _NUMBER = {
 
 def is_table(source: object) -> bool:
     """Whether this is the name of a table file, or a data frame."""
-    return extension(source) in EXTENSIONS if isinstance(source, str | PathLike) else hasattr(source, "columns")
+    if isinstance(source, str | PathLike):
+        return extension(source) in EXTENSIONS
+    return getattr(source, "columns", None) is not None  # An owlready2 ontology has every attribute, as None.
 
 
 def folded(name: str) -> str:

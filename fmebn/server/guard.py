@@ -1,6 +1,8 @@
 """Who may ask, and who may write."""
 
+from base64 import b64decode
 from collections.abc import Collection
+from contextlib import suppress
 from hmac import compare_digest
 from typing import NamedTuple
 
@@ -30,6 +32,14 @@ class Guard(NamedTuple):
     def admit_writer(self, request: Request) -> None:
         if not self.token:
             raise HTTPException(403, "this endpoint is read-only; start it with --write to allow updates")
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not compare_digest(given.strip().encode("latin-1"), self.token.encode()):
+        if not compare_digest(_credential(request.headers.get("authorization", "")), self.token.encode()):
             raise HTTPException(401, "an update needs 'Authorization: Bearer TOKEN'", {"WWW-Authenticate": "Bearer"})
+
+
+def _credential(authorization: str) -> bytes:
+    """Return a bearer's token, or the password of Basic, which is all that many SPARQL clients can send."""
+    scheme, _, given = authorization.partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return b64decode(given).partition(b":")[2]
+    return given.strip().encode("latin-1") if scheme.lower() == "bearer" else b""

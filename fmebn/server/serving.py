@@ -16,6 +16,18 @@ HEAD_BYTES = 1 << 20
 """The request line and the headers. A query sent by GET stands in the first."""
 
 
+class _Server(uvicorn.Server):
+    """Ends the worker first, so that stopping never waits for a long query."""
+
+    def __init__(self, config: uvicorn.Config, supervisor: Supervisor) -> None:
+        super().__init__(config)
+        self.supervisor = supervisor
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.supervisor.close()
+        await super().shutdown(sockets)
+
+
 def serve(setup: Setup, host: str, port: int, guard: Guard, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the endpoint's URL once requests can be sent."""
     try:
@@ -34,4 +46,4 @@ def serve(setup: Setup, host: str, port: int, guard: Guard, announce: Callable[[
             h11_max_incomplete_event_size=HEAD_BYTES,
         )
         announce(url)
-        uvicorn.Server(config).run([listener])
+        _Server(config, supervisor).run([listener])

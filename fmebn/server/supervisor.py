@@ -48,10 +48,12 @@ class Supervisor:
         self.setup = setup
         self._life = threading.Lock()
         """Held to start the worker, to end it, and while it commits."""
+        self._is_closed = False
         self._worker = _Worker(self.setup)
 
     def close(self) -> None:
         with self._life:
+            self._is_closed = True
             self._worker.end()
 
     def run(self, job: Job) -> Reply:
@@ -73,6 +75,8 @@ class Supervisor:
 
     def _living(self) -> _Worker:
         with self._life:
+            if self._is_closed:
+                raise StoreError("the server is stopping; nothing was changed")
             if not self._worker.process.is_alive():
                 self._worker = _Worker(self.setup)
             return self._worker

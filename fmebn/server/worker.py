@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 MAY_COMMIT = "may commit"
 """Sent by an update that is ready to be written. From the answer until its reply, the process is not ended."""
 STACK_BYTES = 16 << 20
+MEMORY_SHARE = 0.5
 
 
 class Query(NamedTuple):
@@ -72,6 +74,7 @@ def work(setup: Setup, pipes: Sequence[Connection]) -> None:
     import fmebn
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this process.
+    _limit_memory()
     try:
         kb = fmebn.open(*setup.sources) if setup.writes else fmebn.load(*setup.sources)
         kb.announce(setup.url)
@@ -85,6 +88,17 @@ def work(setup: Setup, pipes: Sequence[Connection]) -> None:
     if server := parent_process():
         server.join()
     os._exit(0)  # A runaway thread must not outlive the server.
+
+
+def _limit_memory() -> None:
+    """Sorting a runaway join fills the memory long before the time is up. Let that end this process, and no other."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY:
+            share = int(MEMORY_SHARE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+            resource.setrlimit(resource.RLIMIT_DATA, (max(share, 4 << 30), hard))
 
 
 def _serve(kb: "KnowledgeBase", pipe: Connection, seconds: float) -> None:

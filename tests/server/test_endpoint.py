@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 import rdflib
-from rdflib.plugins.stores.sparqlstore import SPARQLStore
+from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
 
 import fmebn
 from fmebn import limits
@@ -80,6 +80,12 @@ def test_rdflib_as_a_client(url, method, format):
     graph = rdflib.Graph(SPARQLStore(url, method=method, returnFormat=format), rdflib.graph.DATASET_DEFAULT_GRAPH_ID)
     assert {str(s): p.value for s, p in graph.query(RANKING)} == EXPECTED
     assert len(list(graph.subjects(rdflib.RDF.type, rdflib.URIRef("urn:port#Ship")))) == 4
+
+
+def test_rdflib_writes_with_the_token_as_its_password(url):
+    graph = rdflib.Graph(SPARQLUpdateStore(url, url, auth=("anyone", "secret")), rdflib.URIRef("urn:notes"))
+    graph.add(triple := (rdflib.URIRef("urn:port#a"), rdflib.RDFS.label, rdflib.Literal('"}')))
+    assert list(graph) == [triple]
 
 
 def test_sparqlwrapper_as_a_client(url):
@@ -182,6 +188,17 @@ def test_read_only_is_the_default_and_a_runaway_query_is_stopped(tmp_path):
             assert ranking(send(url, query=RANKING)) == EXPECTED
         assert runaway.result().status == 503 and "time limit" in runaway.result().text
         assert ranking(send(url, query=RANKING)) == EXPECTED
+
+
+def test_a_runaway_update_changes_nothing(tmp_path):
+    with serving(tmp_path, "--write", "--timeout", "1") as url:
+        text = (
+            f"INSERT DATA {{ :lee :Suspect true }}; INSERT {{ :a :n ?n }} WHERE {{ SELECT (COUNT(*) AS ?n) {RUNAWAY} }}"
+        )
+        assert update(url, text).status == 503
+        assert ranking(send(url, query=RANKING)) == EXPECTED
+        with pytest.raises(fmebn.StoreError, match=url):
+            fmebn.open(tmp_path)
 
 
 def test_a_source_that_cannot_be_read_stops_the_server(cli, tmp_path):

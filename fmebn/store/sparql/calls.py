@@ -62,8 +62,8 @@ class Calls:
                 break
             self.outcomes += self.answer(list(self.numbers)[len(self.outcomes) :])
         for number in sorted(self._made):
-            if error := self.outcomes[number].error:
-                raise _failure_of(list(self.numbers)[number], error)
+            if fault := self.outcomes[number].error:
+                raise _failure_of(list(self.numbers)[number], fault)
         return result, all(self.outcomes[number].exact for number in self._made)
 
     def _call(self, name: str, *terms: Any) -> Any:
@@ -87,11 +87,8 @@ def _checked_sites(request: Request) -> int:
     if not sites:
         return 0
     given = {part.start: part for _, arguments in sites for part in arguments.parts if part.kind == "variable"}
-    elsewhere = set(
-        request.spelling(part)[1:]
-        for part in request.root.walk()
-        if part.kind == "variable" and part.start not in given
-    )
+    variables = (part for part in request.root.walk() if part.kind == "variable")
+    elsewhere = {request.spelling(part)[1:] for part in variables if part.start not in given}
     for name, arguments in sites:
         if name not in USAGE:
             raise QueryError(unknown("function", f"fm:{name}", (f"fm:{n}" for n in USAGE)), request.at(arguments.start))

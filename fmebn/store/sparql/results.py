@@ -58,15 +58,18 @@ class Result(Sequence[dict[str, Any]]):
         """`order` lists variables in the order that the columns should have."""
         if isinstance(found, QueryBoolean):
             return cls("ask", (), [], names, bool(found))
+        given = [each.value for each in found.variables] if isinstance(found, QuerySolutions) else None
         rows: list[tuple[Any, ...]] = []
-        while batch := list(map(tuple, islice(found, 4096))):
-            rows += batch
-            report("Reading solutions", len(rows))
-            if len(rows) > limits.SPARQL_ROWS:
-                raise TooLarge(f"the result has more than the limit of {limits.SPARQL_ROWS:,} rows; add a LIMIT")
-        if not isinstance(found, QuerySolutions):
+        try:
+            while batch := list(map(tuple, islice(found, 4096))):
+                rows += batch
+                report("Reading solutions", len(rows))
+                if len(rows) > limits.SPARQL_ROWS:
+                    raise TooLarge(f"the result has more than the limit of {limits.SPARQL_ROWS:,} rows; add a LIMIT")
+        finally:
+            del found  # A traceback would carry it to whichever thread handles the error.
+        if given is None:
             return cls("graph", ("subject", "predicate", "object"), list(dict.fromkeys(rows)), names)
-        given = [each.value for each in found.variables]
         variables = tuple(each for each in dict.fromkeys([*order, *given]) if each in given)
         if list(variables) != given:
             rows = list(map(itemgetter(*map(given.index, variables)), rows))

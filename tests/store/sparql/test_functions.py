@@ -145,6 +145,25 @@ def test_odd_names_stay_text(port, name):
     assert value(port, f"fm:probability(:Hostile, true, {Literal(name)})") == pytest.approx(0.2)
 
 
+def test_a_thousand_sensors_against_a_thousand_and_one():
+    kb = model(
+        "entity Sensor\nfragment F(s: Sensor)\n  Says(s): bool given Root()\n    if Root ~ 0.9\n    else ~ 0.1\n"
+        "fragment G()\n  Root(): bool ~ 0.5"
+    )
+    kb.update(f"INSERT DATA {{ {' '.join(f':s{n} :Says {str(n < 1000).lower()} .' for n in range(2001))} }}")
+    assert value(kb, "fm:probability(:Root, true)") == pytest.approx(0.1, abs=1e-9)
+
+
+def test_odd_states_and_a_negative_scale():
+    kb = model(
+        "scale Cold -40..-10\n  bitter = falling(-30, -20)\n  mild = rising(-30, -20)\nfragment F()\n  Air(): Cold\n"
+        '  X(): {"(1,999, 20]", "very high", "01", "1"} ~ {"(1,999, 20]": 0.1, "very high": 0.2, "01": 0.3, "1": 0.4}'
+    )
+    states = ['"(1,999, 20]"', '"very high"', '"01"', "1", "fm:mostProbable(:X)"]
+    assert [value(kb, f"fm:probability(:X, {each})") for each in states] == pytest.approx([0.1, 0.2, 0.3, 0.4, 0.4])
+    assert value(kb, "fm:expected(:Air)") == pytest.approx(-25)
+
+
 def test_tiny_probabilities_keep_every_bit():
     kb = model("fragment F()\n  A(): bool ~ 1e-300\n  B(): bool ~ 0.123456789012345")
     assert [value(kb, f"fm:probability(:{v}, true)") for v in "AB"] == [kb.query(v)["true"] for v in "AB"]
