@@ -42,7 +42,8 @@ def document_change(store: Quads, document: Document, current: Theory | None, *,
         staged.apply(moving)
         return clearing.then(moving).then(document_change(staged, document, theory, replacing=replacing))
     edit = Edit(Terms(theory), store)
-    definitions(edit.terms)
+    if document.theory:
+        definitions(edit.terms)  # Refuses a relation whose query is wrong.
     edit.add_triples(document.triples, replace=replacing)
     if document.theory or document.placements:
         old = set(store.graph(THEORY))
@@ -118,6 +119,9 @@ def _refitted(store: Quads, theory: Theory, current: Theory, replacing: bool) ->
             f"the store holds another theory, {current.name} <{current.namespace}>; remove that first", theory.at
         )
     old, new = Terms(current), Terms(theory)
+    is_laid_alike = _layout(old).items() <= _layout(new).items()
+    if is_laid_alike and all(theory.domains.get(name) == domain for name, domain in current.domains.items()):
+        return None
     reading = Terms(replace(current, imports=theory.imports))  # Entities keep their IRIs under new prefixes.
     reading.classes, reading.properties = old.classes, old.properties
     scenarios = list(stored_scenarios(store, reading))
@@ -128,7 +132,7 @@ def _refitted(store: Quads, theory: Theory, current: Theory, replacing: bool) ->
         cause = "the new theory does not fit this stored statement"
         advice = {True: "; load with replace to drop it", False: ""}
         raise ModelError(p._replace(message=f"{cause}: {p.message}{advice[p.at in outdated]}") for p in refused)
-    if not outdated and _layout(old).items() <= _layout(new).items():
+    if is_laid_alike and not outdated:
         return None
     return [replace(each, statements=tuple(s for s in each.statements if s.at not in outdated)) for each in scenarios]
 

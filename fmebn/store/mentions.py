@@ -1,13 +1,13 @@
 """Keeps every entity that a fact or finding mentions a member of the type that it needs there."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pyoxigraph import Quad
 
 from fmebn.errors import Problem, listing
 from fmebn.ontology.names import written
-from fmebn.ontology.rdf.vocabulary import RDF
+from fmebn.ontology.rdf.vocabulary import FM, RDF
 from fmebn.ontology.statements import Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.store.facts import StoredFacts
@@ -39,7 +39,9 @@ def infer_types(terms: Terms, declared: Quads, scenario: Scenario) -> tuple[list
             ]
             continue
         fresh = [
-            entity for entity, degree in zip(users, here.memberships(kind, list(users)), strict=True) if degree is None
+            entity
+            for entity, degree in zip(users, _memberships(here, kind, list(users)), strict=True)
+            if degree is None
         ]
         stored = _types_of(anywhere, fresh)
         for entity in fresh:
@@ -81,12 +83,19 @@ def stranded(terms: Terms, after: Quads, entities: Collection[str]) -> Iterator[
 
 def _types_of(facts: StoredFacts, entities: list[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list)
-    for kind in facts.theory.types if entities and facts.entailment.occurs(RDF.type) else ():
+    for kind in facts.theory.types if entities else ():
         if not kind.ordered:
-            for entity, degree in zip(entities, facts.memberships(kind.name, entities), strict=True):
+            for entity, degree in zip(entities, _memberships(facts, kind.name, entities), strict=True):
                 if degree is not None:
                     found[entity].append(kind.name)
     return found
+
+
+def _memberships(facts: StoredFacts, kind: str, entities: list[str]) -> Sequence[float | None]:
+    """Spare a first load its many look-ups in a type that is still empty."""
+    if len(entities) > 100 and not (facts.entailment.occurs(FM.predicate, RDF.type) or facts.members(kind, 1)):
+        return [None] * len(entities)
+    return facts.memberships(kind, entities)
 
 
 def _clash(entity: str, *uses: tuple[str, Statement]) -> Problem:
