@@ -72,6 +72,9 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
         payload = gzip.compress(payload, compresslevel=6, mtime=0)
     draft = target.with_name(f".{uuid4().hex}.tmp")
     try:
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            target.write_bytes(payload)  # A device or a pipe must not be replaced, and a protected file refuses.
+            return
         try:
             with draft.open("xb") as stream:
                 if target.exists():

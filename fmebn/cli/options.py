@@ -23,6 +23,11 @@ def add_store(parser: argparse.ArgumentParser, text: str = "a store's directory"
     parser.add_argument("store", metavar="STORE", help=text)
 
 
+def add_optional_list(parser: argparse.ArgumentParser, name: str, metavar: str, text: str) -> None:
+    """Add positional arguments that may be left out. With `nargs="*"`, argparse would refuse them after an option."""
+    parser.add_argument(name, nargs="+", metavar=metavar, default=[], help=f"{text} (optional)").required = False
+
+
 def add_statements(parser: argparse.ArgumentParser) -> None:
     repeated = {"action": "append", "default": []}
     for flags, dest, metavar, kind, text in (

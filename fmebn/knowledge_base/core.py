@@ -135,12 +135,17 @@ class Core:
     def transaction(self) -> Iterator[Self]:
         """Give a view whose edits reach the store as one, when the block ends without an error."""
         with self._lock:
-            draft, version = self.scratch(), self.quads.version(None)
+            draft, edition = self.scratch(), self._edition
             yield draft
-            if self.quads.version(None) != version:
+            if self._edition != edition:
                 raise StoreError("the store was edited beside the transaction, which is dropped", self.quads.at)
             self._content.apply(cast(Overlay, draft.quads).change(), draft._loaded_theory)
             self.warnings = draft.warnings
+
+    @property
+    def _edition(self) -> object:
+        """Changes with each edit that is made here. An endpoint's `version` also changes with time."""
+        return self.quads.edition if isinstance(self.quads, Overlay) else self.quads.version(None)
 
     @property
     def _home(self) -> str:

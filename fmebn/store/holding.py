@@ -43,7 +43,8 @@ class Hold:
 
     def announce(self, address: str) -> None:
         """Say in the note who holds the store, and where it answers queries if it does."""
-        program = shlex.join([Path(sys.argv[0] if sys.argv else "").name or "python", *sys.argv[1:2]])
+        script = Path(sys.argv[0].removesuffix("__main__.py") if sys.argv else "")
+        program = shlex.join([script.name or "python", *sys.argv[1:2]])
         advice = f"ask it at {address}, or stop it" if address else "close it there, or wait for it to finish"
         note = f"process {self._owner} ({program}) has it open for {'reading' if self._shared else 'writing'}; {advice}"
         with suppress(OSError):

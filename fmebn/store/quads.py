@@ -141,6 +141,11 @@ class Overlay:
     def graph_names(self) -> list[Any]:
         return list(dict.fromkeys([*self.base.graph_names(), *self.added.named_graphs()]))
 
+    @property
+    def edition(self) -> object:
+        """A token that changes with this view's own edits."""
+        return self._tokens.get(None)
+
     def change(self) -> Change:
         """Return the change that makes the base what this view shows."""
         added = list(self.added)

@@ -201,3 +201,11 @@ def test_a_damaged_store_is_an_error_and_never_an_empty_one(store, pattern):
     for opening in (fmebn.load, fmebn.open):
         with pytest.raises(StoreError):
             opening(store).query("Hostile(a)")
+
+
+def test_saving_to_a_pipe_leaves_it_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    write_atomically(pipe, "text")
+    assert os.read(reader, 9) == b"text" and pipe.is_fifo()
+    os.close(reader)

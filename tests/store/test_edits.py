@@ -231,6 +231,10 @@ def test_a_transaction_is_one_edit_or_none(kb):
         draft.observe("Speed(b) = 9")
         assert content(kb) == before
     assert said(kb, "Speed") == ["Speed(b) = 9"]
+    with pytest.raises(fmebn.StoreError, match="beside the transaction"), kb.transaction() as draft:
+        draft.observe("Speed(b) = 1")
+        kb.observe("Speed(b) = 2")
+    assert said(kb, "Speed") == ["Speed(b) = 2"]
 
 
 @pytest.mark.parametrize("name", ["Tank 1", "50%", "a>b", 'x"} ; DROP ALL #', "=1+1", "a,b", "%23", "船é", "[1]"])

@@ -88,7 +88,7 @@ def test_a_store_from_first_load_to_restore(cli, tmp_path, monkeypatch):
 
     assert cli("load", "s", "log.mebn").status == 1 and not (tmp_path / "s").exists()
     assert cli("load", "s", "log.mebn", "fleet.mebn") == (0, "", "s: loaded\n")
-    assert cli("load", "s", "log.mebn", "fleet.mebn") == (0, "", "s: nothing new\n")
+    assert cli("load", "s", "--replace", "log.mebn") == (0, "", "s: nothing new\n")
     assert hostile() == pytest.approx(FAST)
     assert cli("list", "s", "--name", "Speed").out == "Speed(a) = 30  # Monday, log.mebn:2\n"
     assert cli("list", "s", "--members", "Ship").out == "a\nb\n"

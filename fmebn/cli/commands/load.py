@@ -9,13 +9,13 @@ examples:
 import argparse
 from contextlib import nullcontext
 
-from fmebn.cli.options import add_statements, add_store, creating, state_entities
+from fmebn.cli.options import add_optional_list, add_statements, add_store, creating, state_entities
 from fmebn.cli.terminal import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_store(parser, "a directory, created if missing")
-    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="a model, an ontology, a table or another store")
+    add_optional_list(parser, "sources", "SOURCE", "a model, an ontology, a table or another store")
     parser.add_argument("--replace", action="store_true", help="let the sources replace findings that they contradict")
     parser.add_argument("--skip-bad-rows", action="store_true", help="load the good rows of tables, and list the rest")
     add_statements(parser)

@@ -8,12 +8,12 @@ examples:
 
 import argparse
 
-from fmebn.cli.options import add_scenarios, add_store, writing
+from fmebn.cli.options import add_optional_list, add_scenarios, add_store, writing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_store(parser)
-    parser.add_argument("statements", nargs="*", metavar="STATEMENT", help="an atom, a finding, a fact or 'Type: name'")
+    add_optional_list(parser, "statements", "STATEMENT", "an atom, a finding, a fact or 'Type: name'")
     add_scenarios(parser)
     for flag, dest, metavar, text in (
         ("--from", "files", "FILE", "the facts, findings and expectations that came from this file"),
