@@ -9,7 +9,6 @@ from pyoxigraph import NamedNode
 
 from fmebn.errors import Location, QueryError
 from fmebn.knowledge_base.scoring import Scoring
-from fmebn.knowledge_base.tables import Tables
 from fmebn.ontology.names import Names
 from fmebn.ontology.rdf.vocabulary import FM, PREFIXES
 from fmebn.progress import report
@@ -32,7 +31,7 @@ class _Outdated(Exception):
     """Another thread has changed the store under a query."""
 
 
-class Sparql(Scoring, Tables):
+class Sparql(Scoring):
     _dataset: Dataset | None = None
 
     def sparql(

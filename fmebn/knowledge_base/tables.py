@@ -54,8 +54,7 @@ class Tables(Editing):
         """
         with self._lock:
             chosen = as_mapping(mapping)
-            if not chosen.scenario and len(own := [name for name in self._selection.scenarios or () if name]) == 1:
-                chosen = dataclasses.replace(chosen, scenario=own[0])
+            chosen = dataclasses.replace(chosen, scenario=chosen.scenario or self._home)
             return preview(self.model.terms, self.quads, source, chosen, replacing=replace)
 
     def load_table(

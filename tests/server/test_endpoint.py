@@ -149,6 +149,12 @@ def test_refusals(url, status, body, headers, fields):
     assert send(url, body, headers, **fields).status == status
 
 
+def test_the_endpoint_as_a_source(url):
+    with fmebn.load(url) as kb:
+        assert {f"urn:port#{row['s']}": row["p"] for row in kb.sparql(RANKING)} == EXPECTED
+        assert kb.within("Tuesday").entities("Ship") == ["a", "c"]
+
+
 def test_a_large_request_is_refused(url):
     assert update(url, " " * (limits.REQUEST_BYTES + 1)).status == 413
 
@@ -190,7 +196,8 @@ def test_read_only_is_the_default_and_a_runaway_query_is_stopped(tmp_path):
         assert ranking(send(url, query=RANKING)) == EXPECTED
 
 
-def test_a_runaway_update_changes_nothing(tmp_path):
+def test_a_runaway_update_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "STORE_WAIT_SECONDS", 0)
     with serving(tmp_path, "--write", "--timeout", "1") as url:
         text = (
             f"INSERT DATA {{ :lee :Suspect true }}; INSERT {{ :a :n ?n }} WHERE {{ SELECT (COUNT(*) AS ?n) {RUNAWAY} }}"

@@ -42,6 +42,8 @@ class Merge:
             found += (Quad(subject, name, term) for each in edges for subject, term, _ in each)
         if predicate in (None, RDF.type):
             found += self._memberships(pairs)
+        if self.facts:
+            found += self._defined(self.facts, predicate, pairs)
         return found
 
     @cached_property
@@ -64,6 +66,15 @@ class Merge:
     def linked(self, node: Any) -> Any:
         """Return the class that a type's own name stands for. Any other term stands for itself."""
         return self.facts.terms.classes[self.kinds[node]] if self.facts and node in self.kinds else node
+
+    def _defined(self, facts: StoredFacts, predicate: NamedNode | None, pairs: Sequence[Pair]) -> Iterator[Quad]:
+        """Yield the facts of the relations of one or two arguments that a query defines."""
+        terms = facts.terms
+        for each in facts.theory.relations:
+            if each.query and (arity := len(each.types)) <= 2 and predicate in (None, terms.properties[each.name]):
+                named = (pair[:arity] for pair in pairs if all(isinstance(n, NamedNode | None) for n in pair[:arity]))
+                for found in facts.facts(each.name, [tuple(n and terms.name(n) for n in pair) for pair in named]):
+                    yield from (Quad(*terms.fact(each.name, arguments)) for arguments in found)
 
     def _memberships(self, pairs: Sequence[Pair]) -> Iterator[Quad]:
         asked: dict[Any, list[Any]] = defaultdict(list)

@@ -9,7 +9,8 @@ import rdflib
 
 import fmebn
 from fmebn.store.quads import Change
-from tests.support import EXAMPLES
+from tests.store.sparql.conftest import PORT
+from tests.support import EXAMPLES, model
 
 SHIPS = "SELECT ?s { ?s a :Ship } ORDER BY ?s"
 
@@ -54,6 +55,12 @@ def test_a_degree_of_zero_overrules_the_ontology():
     kb = fmebn.load(EXAMPLES / "harbour" / "harbour.mebn")
     kb.quads.apply(Change([pyoxigraph.Quad(*map(kb.model.terms.node, ["mar:joe", "mar:crewOf", "mar:aurora"]))]))
     assert not kb.assuming("crewOf(mar:joe, mar:aurora) to 0").sparql("ASK { mar:joe ?p mar:aurora }")
+
+
+def test_a_relation_that_a_query_defines_is_seen():
+    mates = 'relation mate(Person, Person) sparql "SELECT ?p ?q { ?p :crewOf ?s . ?q :crewOf ?s FILTER(?p != ?q) }"'
+    kb = model(PORT.replace("scale Knots", f"{mates}\nscale Knots")).assuming("crewOf(zoe, a)")
+    assert list(kb.sparql("SELECT ?q { :kim :mate ?q }")) == [{"q": "zoe"}]
 
 
 def test_a_narrow_query_reads_little(port):
