@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fmebn.collector import paused
 from fmebn.errors import ModelError
 from fmebn.reasoner.inference.arrays import Ints
 from fmebn.tabular import Table, cell_text, read_table
@@ -25,6 +26,7 @@ class Columns(NamedTuple):
         return len(set(zip(*(self.codes[header].tolist() for header in headers), strict=True))) == len(self)
 
 
+@paused()
 def read_columns(source: Any, expected: Collection[str] = ()) -> Columns:
     """Read whatever `read_table` does. A pandas frame is numbered by pandas, and never turned into text."""
     texts, codes = {}, {}
