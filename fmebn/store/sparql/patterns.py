@@ -85,8 +85,8 @@ class _Reader:
 
     def _cut_short(self, parts: Sequence[Part]) -> None:
         """`SELECT * { ?s ?p ?o } LIMIT 10` needs ten triples."""
-        body, keyword, count = [self.request.root, *parts][-3:]
-        if (keyword.key, count.kind, len(body.parts)) in (("LIMIT", "number", 3), ("LIMIT", "number", 4)):
+        if len(parts) > 4 and parts[-2].key == "LIMIT" and len(parts[-3].parts) <= 4:
+            body, count = parts[-3], parts[-1]
             names = [self.request.spelling(each)[1:] for each in body.parts if each.kind == "variable"]
             simple = all(each.kind == "variable" or each.key in ("SELECT", "*", "WHERE") for each in parts[:-3])
             if simple and len(set(names)) == 3 and (limit := self.request.spelling(count)).isdecimal():

@@ -87,7 +87,7 @@ class Result(Sequence[dict[str, Any]]):
         return dict(zip(self.variables, map(self._value, self.rows[place]), strict=True))
 
     def __repr__(self) -> str:
-        return self.serialize("table").rstrip("\n")
+        return self.serialize("table").rstrip("\n") + ("" if self.exact else f"\n{APPROXIMATE}")
 
     def texts(self) -> Iterator[list[str]]:
         """Yield each row as people read it: short names, and floats to six digits."""

@@ -2,7 +2,8 @@ import pytest
 from pyoxigraph import Literal
 
 import fmebn
-from fmebn import ImpossibleFindings, QueryError
+from fmebn import ImpossibleFindings, QueryError, limits
+from fmebn.progress import watching
 from tests.store.sparql.conftest import HOSTILE
 from tests.support import EXAMPLES, model
 
@@ -127,14 +128,21 @@ def test_impossible_findings_are_named():
     assert len(caught.value.findings) == 3
 
 
-def test_an_approximate_answer_says_so(port, monkeypatch):
-    class Rough(dict):
-        states, exact = ("true", "false"), False
-
-    monkeypatch.setattr(port, "query_each", lambda atoms: [Rough(true=0.5, false=0.5)] * len(atoms))
-    result = port.sparql("SELECT (fm:probability(:Hostile, true, :a) AS ?p) (fm:exact(:Hostile, :a) AS ?e) {}")
-    assert list(result) == [{"p": 0.5, "e": False}]
-    assert not result.exact and '"exact": false' in result.serialize("json")
+def test_an_approximate_answer_says_so(cli, tmp_path, monkeypatch):
+    nodes = [
+        f"  N{n}(): bool given N{n - 1}(), N{n - 2}()\n    if N{n - 1} or N{n - 2} ~ 0.4\n    else ~ 0.7"
+        for n in range(2, 9)
+    ]
+    (path := tmp_path / "loops.mebn").write_text(
+        "\n".join(["theory T\nfragment F()\n  N0(): bool\n  N1(): bool", *nodes])
+    )
+    kb, text = fmebn.load(path), "SELECT (fm:probability(:N8, true) AS ?p) (fm:exact(:N8) AS ?e) {}"
+    expected = kb.query("N8")["true"]
+    monkeypatch.setattr(limits, "PLAN_CELLS", 4)
+    result = fmebn.load(path).sparql(text)
+    assert list(result) == [{"p": pytest.approx(expected, abs=0.05), "e": False}] and not result.exact
+    run = cli("sparql", path, "-q", text, "--format", "json")
+    assert run.json["exact"] is False and "approximate" in run.err
 
 
 @pytest.mark.parametrize("name", ["Tank 1", "50%", "a>b", "=1+1", '"} DROP ALL {', "Zoë 船", "01"])
@@ -169,9 +177,7 @@ def test_tiny_probabilities_keep_every_bit():
     assert [value(kb, f"fm:probability(:{v}, true)") for v in "AB"] == [kb.query(v)["true"] for v in "AB"]
 
 
-def test_a_change_during_a_query_is_not_mixed_into_it(port, monkeypatch):
-    from fmebn.progress import watching
-
+def test_a_change_during_a_query_is_not_mixed_into_it(port):
     edits = ["crewOf(kim, e)", "Suspect(lee) = true"]
 
     def meddle(stage, *_):

@@ -64,6 +64,7 @@ def test_data_is_not_depth(port):
         ("SELECT * {\n ?s ?p }", "query:2:.*syntax error"),
         ("SELECT * { BIND(<urn:f>(1) AS ?x) }", "urn:f"),
         ("", "syntax error"),
+        ("SELECT", "syntax error"),
     ],
 )
 def test_mistakes_are_located(port, text, message):
