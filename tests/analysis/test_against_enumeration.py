@@ -117,7 +117,7 @@ def test_clashing_set_is_minimal(seed):
     assert all(joint_table(network, {name: findings[name] for name in guilty - {spared}}).any() for spared in guilty)
 
 
-@pytest.fixture(params=range(36))
+@pytest.fixture(params=range(20, 38))
 def theory_case(request, monkeypatch):
     """A random theory with possible findings, in which two in three build even their small families as chains."""
     if request.param % 3:

@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> None:
         stored = {} if options.sighting is None else kb.sighting(options.sighting)
         prior = kb.query(options.prior, exact=True) if options.prior else None
         result = kb.classify({**stored, **seen}, prior=prior, confidence=options.confidence)
-    print(json.dumps(result.to_json(options.top)) if options.json else result.to_text(options.top))
+    print(json.dumps(result.to_json(options.top)) if options.json else result.to_text(options.top, options.sighting))
 
 
 def _seen(text: str) -> tuple[str, str]:

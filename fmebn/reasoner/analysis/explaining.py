@@ -84,7 +84,8 @@ class Inquiry:
         blockers = [node for node, labels in touched.items() if parts[self.target] in labels]
         for node in case.findings:
             if case.names[node] not in self.findings:
-                between = [case.said(each) for each in blockers if each != node and parts[node] in touched[each]]
+                own = touched.get(node, {parts[node]})
+                between = [case.said(each) for each in blockers if not own.isdisjoint(touched[each])]
                 yield case.names[node], case.said(node), blocked(between) if between else UNCONNECTED
 
     def source(self, name: str) -> str:

@@ -26,8 +26,8 @@ DRAWS = 1 << 26
 FEWEST_RUNS, MOST_RUNS = 16, 256
 PARTICLES, FEWEST_PARTICLES = 4096, 128
 SWEEPS = 30
-T_QUANTILE = 2.13
-"""Student's, for 95% and `FEWEST_RUNS`."""
+T_QUANTILE = 2.95
+"""Student's, for 99% and `FEWEST_RUNS`."""
 
 
 class Factor(NamedTuple):
@@ -116,7 +116,7 @@ def _pooled(runs: Sequence[Run]) -> tuple[Floats, Floats] | None:
     others = (1 - np.eye(len(runs))) * weights
     left_out = others @ marginals / np.maximum(others.sum(axis=1, keepdims=True), 1e-300)
     spread = T_QUANTILE * np.sqrt((len(runs) - 1) * left_out.var(axis=0))
-    unseen = 3 * (weights**2 / sizes).sum()  # The rule of three: so much may belong to a state that no sample took.
+    unseen = math.log(100) * (weights**2 / sizes).sum()  # So much may belong to a state that no sample took.
     return means, np.minimum(spread + unseen, 1.0)
 
 

@@ -10,7 +10,7 @@ from fmebn.reasoner.inference.arrays import Floats
 
 
 class Approximation(NamedTuple):
-    """How an answer was reached that is not exact. Each probability is within `error`, with 95% confidence."""
+    """How an answer was reached that is not exact. Each probability is within `error`, with 99% confidence."""
 
     method: str
     error: float
@@ -18,7 +18,7 @@ class Approximation(NamedTuple):
     seed: int
 
     def __str__(self) -> str:
-        return f"approximate: ±{self.error:.2g} at 95%, by {self.method} ({self.samples:,} samples, seed {self.seed})"
+        return f"approximate: ±{self.error:.2g} at 99%, by {self.method} ({self.samples:,} samples, seed {self.seed})"
 
 
 def loosest(approximations: Iterable[Approximation | None]) -> Approximation | None:

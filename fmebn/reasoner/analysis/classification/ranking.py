@@ -72,13 +72,17 @@ class Classification(Mapping[str, float]):
         """Return how many times better a class explains the sighting than chance does."""
         return math.exp(min(self.log_ratios[name], 700))
 
-    def to_text(self, top: int = 5) -> str:
+    def to_text(self, top: int = 5, sighting: str | None = None) -> str:
         rows = [(name, f"{self[name]:.4f}", f"{self.ratio(name):.4g}") for name in islice(self, top)]
         misfits = listing([f"{name} (ratio {self.features[name]:.2g})" for name in self.misfits])
         warning = [f"{self.best} fits poorly on {misfits}: it may have been modified."] if misfits else []
         worth = [(name, f"{bits:.3f}") for name, bits in islice(self.suggestions.items(), 3) if bits >= 0.001]
         sections = [
-            Section(self.verdict, warning, [("class", "bel*", "Target : Other"), *rows]),
+            Section(
+                f"{sighting}: {self.verdict}" if sighting else self.verdict,
+                warning,
+                [("class", "bel*", "Target : Other"), *rows],
+            ),
             Section("What to observe next", rows=[("feature", "bits"), *worth]),
         ]
         return as_text(sections, top + 3)
