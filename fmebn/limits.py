@@ -53,3 +53,9 @@ BACKUP_BYTES = 16 << 30
 
 STORE_WAIT_SECONDS = 3.0
 """How long a process waits for a store that another one holds."""
+
+GRID_CELLS = 100_000
+"""One table in the workbench's editor."""
+
+TEXT_STATEMENTS = 2_000
+"""Statements that the workbench shows as text. With more, its text holds only the theory."""
