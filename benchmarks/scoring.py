@@ -75,13 +75,14 @@ def read(directory):
 def score(directory):
     fmebn.warm_up()
     with fmebn.load(directory) as kb:
+        forecast = kb.forecast("Intention")
         seconds, scores = timed(kb.score, "Intention")
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         assert not scores.errors
         for name in random.Random(0).sample(list(scores), 100):
             single = kb.query(f"Intention({name})")
             assert max(abs(single[state] - scores[name][state]) for state in single) < 1e-12
-        return seconds, peak
+        return seconds, peak, forecast
 
 
 def alone(work, *arguments):
@@ -91,7 +92,7 @@ def alone(work, *arguments):
 
 def against_reading():
     print_row(
-        "Targets", "Findings", "Triples", "Reading", "`kb.score`", "Ratio", "Peak", "Command, to CSV", header=True
+        "Targets", "Findings", "Triples", "Reading", "`kb.score`", "Ratio", "Peak", "Dry run says", "Command, to CSV", header=True
     )
     cases = [
         (100_000, sighting, 2),
@@ -101,7 +102,7 @@ def against_reading():
     for count, draw, gigabytes in cases:
         with tempfile.TemporaryDirectory() as scratch:
             alone(build, directory := f"{scratch}/store", count, draw)
-            (reading, triples), (scoring, peak) = alone(read, directory), alone(score, directory)
+            (reading, triples), (scoring, peak, forecast) = alone(read, directory), alone(score, directory)
             command = [
                 sys.executable,
                 "-m",
@@ -116,7 +117,7 @@ def against_reading():
             whole, _ = timed(lambda own: subprocess.run(own, check=True, capture_output=True), command)
         kind = "readings, states, words" if draw is sighting else "vectors, no two alike"
         figures = f"{reading:.2f} s", f"{scoring:.2f} s", f"{scoring / reading:.2f}x", f"{peak / 1e9:.2f} GB"
-        print_row(f"{count:,}", kind, f"{triples:,}", *figures, f"{whole:.2f} s")
+        print_row(f"{count:,}", kind, f"{triples:,}", *figures, f"{forecast.seconds:.1f} s, {forecast.memory / 1e9:.2f} GB", f"{whole:.2f} s")
         note_gap(f"scoring {count:,} targets within 3x their reading", 3 * reading / scoring, 1)
         note_gap(f"scoring {count:,} targets in {gigabytes} GB", gigabytes * 1e9 / peak, 1)
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -15,11 +15,12 @@ from fmebn.ontology.names import Arguments, Atom
 from fmebn.ontology.text.lines import resolve
 from fmebn.progress import report
 from fmebn.reasoner.inference.beliefs import Belief
-from fmebn.reasoner.scoring.forecast import Forecast, forecast
+from fmebn.reasoner.scoring.forecast import SAMPLE, Forecast, forecast
 from fmebn.reasoner.scoring.joint import FAULTS
 from fmebn.reasoner.scoring.scorer import Scorer
 from fmebn.reasoner.scoring.scores import Scores
 from fmebn.reasoner.scoring.sheets import Job, Sheet, gather
+from fmebn.store.scans import local_base
 from fmebn.store.scores import ScoreGraph
 
 SCAN = 3
@@ -51,20 +52,21 @@ class Scoring(Querying):
         if graph == "":
             raise QueryError("the graph of scores needs a name")
         with self._lock, collector.paused():
+            kept = ScoreGraph(self.model.terms, self.quads, graph) if graph else None
             scorer, job = self._job(variable, only or {})
             sheet = Sheet(job)
             self._fill(scorer, sheet, workers, scheduler)
             del scorer
             scores = Scores(sheet, self.theory.signatures[job.variable])
-            if graph:
-                self._keep(scores, graph)
+            if kept:
+                self._keep(scores, kept)
             return scores
 
     def forecast(self, variable: str, *, only: Only | None = None) -> Forecast:
         """Predict what `score` will cost, from a sample. Printing the result shows it."""
         with self._lock, collector.paused():
             scorer, job = self._job(variable, only or {}, scanning=False)
-            return forecast(scorer, job)
+            return forecast(scorer, job, SCAN if local_base(self.quads) and len(job.subjects) > SAMPLE else 1)
 
     def query_each(self, atoms: Sequence[Atom]) -> list[Belief | FmebnError]:
         """Return for each atom what `query` would, or the error that it would raise.
@@ -150,15 +152,14 @@ class Scoring(Querying):
             with cluster(scheduler, pack) if scheduler else processes(workers or cores(), pack) as pool:
                 spread(pool, sheet, subjects)
 
-    def _keep(self, scores: Scores, name: str) -> None:
-        graph = ScoreGraph(self.model.terms, name)
-        graph.describe(scores.variable, self.quads, self._selection)
-        report("Keeping the scores")
-        for arguments, row in zip(scores.arguments, scores.probabilities.tolist(), strict=True):
-            graph.score(arguments, scores.states, row, str(scores.approximations.get(arguments, "")))
-        for atom, error in scores.errors.items():
-            graph.failure(atom.arguments, str(error))
-        self.quads.apply(graph.change(self.quads))
+    def _keep(self, scores: Scores, graph: ScoreGraph) -> None:
+        answers = (
+            graph.score(own, zip(scores.states, row.tolist(), strict=True), str(scores.approximations.get(own, "")))
+            for own, row in zip(scores.arguments, scores.probabilities, strict=True)
+        )
+        failures = (graph.failure(atom.arguments, str(error)) for atom, error in scores.errors.items())
+        heading = graph.heading(scores.variable, scores.exact, self._selection)
+        graph.write(heading, chain(answers, failures), len(scores) + len(scores.errors))
 
 
 def _texts(entities: Iterable[str | int]) -> Iterable[str]:

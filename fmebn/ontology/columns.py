@@ -1,4 +1,4 @@
-"""The protocol through which scoring reads one variable's findings for very many entities."""
+"""The protocol through which scoring reads findings and facts for very many entities."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
@@ -16,13 +16,16 @@ Said = Evidence | float | ModelError | None
 
 
 class Columns(Protocol):
-    """The findings that `Facts` gives, in a form that costs less, and in which one fault spoils only its own place."""
+    """What `Facts` gives, in a form that costs less. Every pattern names at least one entity."""
 
     def column(self, variable: str, arguments: Sequence[Arguments]) -> list[Said]:
         """Return what is said at each tuple of arguments."""
 
     def matching(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Said]]:
         """Return what is said at the arguments that match each pattern."""
+
+    def related(self, relation: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, float]]:
+        """Return what `Facts.facts` does."""
 
 
 def tolerantly(read: Callable[[Sequence[K]], Sequence[T]], keys: Sequence[K]) -> list[T | ModelError]:

@@ -1,10 +1,9 @@
 """Answers the `Columns` protocol from RDF: by one scan of a property where that is cheaper than many look-ups."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from pyoxigraph import Literal, Quad
 
 from fmebn.errors import ModelError
 from fmebn.ontology.columns import Said, tolerantly
-from fmebn.ontology.facts import Pattern, matches
+from fmebn.ontology.facts import Pattern
 from fmebn.ontology.names import Arguments
 from fmebn.ontology.rdf.vocabulary import XSD
 from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
+from fmebn.store.indexes import Index, Subjects
 from fmebn.store.scans import parsed, scan
 
 SEVERAL = ModelError("there are several findings")
@@ -26,45 +26,6 @@ TRIAL = 256
 """So many places are looked up one by one. That shows which variables are needed, and how many findings they have."""
 MOST_SCANNED = 4_000_000
 THREADS = 8
-
-
-class Subjects:
-    """Numbers the subjects of one arity, so that a scanned variable need only be an array of objects."""
-
-    def __init__(self, facts: StoredFacts, arity: int) -> None:
-        self.terms, self.arity = facts.terms, arity
-        self.arguments: list[Arguments | None] = []
-        self._by_text: dict[bytes, int] = {}
-        self._by_arguments: dict[Arguments | None, int] = {}
-        self._by_entity: dict[int, dict[str, list[int]]] = {}
-
-    def add(self, texts: list[bytes]) -> NDArray[np.int64]:
-        """Return the number of each subject in a scan."""
-        known = self._by_text
-        numbers = _numbers(known, texts)
-        if fresh := list(dict.fromkeys(texts[place] for place in np.flatnonzero(numbers < 0).tolist())):
-            arguments = [self.terms.arguments(subject, self.arity) for subject in parsed(fresh)]
-            own = list(range(len(known), len(known) + len(fresh)))
-            known.update(zip(fresh, own, strict=True))
-            self._by_arguments.update(zip(arguments, own, strict=True))
-            self.arguments += arguments
-            self._by_entity = {}
-            numbers[numbers < 0] = _numbers(known, [texts[place] for place in np.flatnonzero(numbers < 0).tolist()])
-        return numbers
-
-    def numbers(self, arguments: Sequence[Arguments]) -> NDArray[np.int64]:
-        return _numbers(self._by_arguments, arguments)
-
-    def matching(self, pattern: Pattern) -> Iterable[int]:
-        """Return the subjects that match a pattern, which gives at least one entity."""
-        given = [place for place, entity in enumerate(pattern) if entity]
-        if (index := self._by_entity.get(given[0])) is None:
-            index = self._by_entity[given[0]] = defaultdict(list)
-            for number, own in enumerate(self.arguments):
-                if own:
-                    index[own[given[0]]].append(number)
-        found = index.get(pattern[given[0]] or "", ())
-        return found if len(given) == 1 else [n for n in found if matches(pattern, self.arguments[n] or ())]
 
 
 class StoredColumns:
@@ -78,6 +39,7 @@ class StoredColumns:
         self._subjects: dict[int, Subjects] = {}
         self._tried: dict[str, float] = {}
         self._scanned: dict[str, NDArray[Any] | None] = {}
+        self._relations: dict[str, tuple[Index, list[float]] | None] = {}
 
     def column(self, variable: str, arguments: Sequence[Arguments]) -> list[Said]:
         if (objects := self._objects(variable, len(arguments))) is None:
@@ -88,9 +50,30 @@ class StoredColumns:
         if (objects := self._objects(variable, len(patterns))) is None:
             return self._look_up(variable, patterns)
         subjects = self._subjects_of(variable)
-        found, names = list(map(subjects.matching, patterns)), subjects.arguments
+        found, names = list(map(subjects.matching, patterns)), subjects.tuples
         said = iter(self._pick(variable, objects, np.array([n for own in found for n in own], np.int64)))
-        return [{names[n] or (): each for n in own if (each := next(said)) is not None} for own in found]
+        return [{names[n]: each for n in own if (each := next(said)) is not None} for own in found]
+
+    def related(self, relation: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, float]]:
+        if self.scan and len(patterns) > TRIAL and relation not in self._relations:
+            self._relations[relation] = self._whole(relation)
+        if (known := self._relations.get(relation)) is None:
+            return self.facts.facts(relation, patterns)
+        index, degrees = known
+        return [{index.tuples[number]: degrees[number] for number in index.matching(each)} for each in patterns]
+
+    def _whole(self, relation: str) -> tuple[Index, list[float]] | None:
+        """Read all the facts of a relation, unless they may be many, or some are faulty."""
+        facts, declared = self.facts, self.facts.theory.relation_named[relation]
+        axioms, name = facts.entailment.axioms, facts.terms.properties[relation]
+        scans = (
+            scan(facts.quads, role.property, facts.graphs, min(self.scan, MOST_SCANNED)) for role in axioms.roles(name)
+        )
+        if not declared.query and not axioms.chains(name) and None not in scans:
+            with suppress(ModelError):
+                (found,) = facts.facts(relation, [(None,) * len(declared.types)])
+                return Index(list(found)), list(found.values())
+        return None
 
     def _look_up(self, variable: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, Said]]:
         found = self.facts.said(variable, patterns)
@@ -133,7 +116,7 @@ class StoredColumns:
         cells, subjects = text.replace(b"\t", b"\n").split(b"\n"), self._subjects_of(variable)
         numbers, texts = subjects.add(cells[:-1:2]), cells[1::2]
         shared: dict[bytes, bytes] = {}
-        objects = np.full(len(subjects.arguments) + 1, None, object)
+        objects = np.full(len(subjects.tuples) + 1, None, object)
         objects[numbers] = np.fromiter(map(shared.setdefault, texts, texts), object, len(texts))
         for place in np.flatnonzero(np.bincount(numbers)[numbers] > 1).tolist():
             if objects[numbers[place]] != texts[place]:
@@ -157,12 +140,7 @@ class StoredColumns:
 
     def _subjects_of(self, variable: str) -> Subjects:
         arity = len(self.facts.theory.signatures[variable])
-        return self._subjects.get(arity) or self._subjects.setdefault(arity, Subjects(self.facts, arity))
-
-
-def _numbers(known: dict[Any, int], keys: Sequence[Any]) -> NDArray[np.int64]:
-    """Return the number of each key, or -1."""
-    return np.fromiter(map(known.get, keys, repeat(-1)), np.int64, len(keys))
+        return self._subjects.get(arity) or self._subjects.setdefault(arity, Subjects(self.facts.terms, arity))
 
 
 def _reading(term: Any, states: Sequence[str]) -> float | None:

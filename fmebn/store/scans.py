@@ -13,15 +13,19 @@ from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.quads import ANY, Graphs, Overlay, Quads
 
 
+def local_base(quads: Quads) -> EmbeddedStore | None:
+    """Return the store under all overlays, unless it is an endpoint."""
+    while isinstance(quads, Overlay):
+        quads = quads.base
+    return quads if isinstance(quads, EmbeddedStore) else None
+
+
 def scan(quads: Quads, predicate: NamedNode, graphs: Graphs, limit: int) -> bytes | None:
     """Return a line for each triple, with a tab between subject and object; or None from `limit` triples on.
 
     An endpoint is never scanned, as paging through it costs more than look-ups.
     """
-    base = quads
-    while isinstance(base, Overlay):
-        base = base.base
-    if not isinstance(base, EmbeddedStore):
+    if (base := local_base(quads)) is None:
         return None
     if base.version(predicate) != quads.version(predicate):
         text = "".join(f"{q.subject}\t{q.object}\n" for q in quads.match(predicate, ANY, graphs, limit)[0]).encode()

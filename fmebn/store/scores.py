@@ -1,68 +1,94 @@
 """Scores as a named graph. It is no scenario, so nothing in it is ever read as a finding.
 
-<urn:fmebn:scores:nightly>    a fm:Scores; fm:scoredVariable :Threat; fm:modelDigest "…"; fm:dataDigest "…"; …
-<urn:fmebn:scores:nightly/1>  a fm:Score; fm:argument1 :aurora; :low 0.91; :high 0.09; fm:exact true
+<urn:fmebn:scores:nightly>  fm:scoredVariable :Threat; fm:exact true; fm:modelDigest "…"; fm:dataDigest "…"
+<urn:fmebn:score:…>         fm:argument1 :aurora; :low 0.91; :high 0.09
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad
 
 import fmebn
+from fmebn.errors import StoreError
 from fmebn.ontology.names import Arguments, escaped
 from fmebn.ontology.rdf.encoding import theory_triples
 from fmebn.ontology.rdf.vocabulary import FM, RDF, XSD
 from fmebn.progress import report
-from fmebn.store.layout import Selection, Terms, argument_property, scenario_graph, scenario_of
+from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.layout import Selection, Terms, argument_property, digest, scenario_of
 from fmebn.store.quads import Change, Quads
 
 SCORES = "urn:fmebn:scores:"
+BULK = 20_000
+"""From this many scores on, a new graph goes to the bulk loader, which needs little memory and is also atomic."""
+
+Properties = Iterable[tuple[NamedNode, Any]]
 
 
 class ScoreGraph:
-    """Gathers a graph, which then takes the place of any of the same name in one change."""
+    """The graph of one run."""
 
-    def __init__(self, terms: Terms, name: str) -> None:
-        self.terms, self.name = terms, NamedNode(SCORES + escaped(name))
-        self._quads: list[Quad] = []
-        self._count = 0
+    def __init__(self, terms: Terms, quads: Quads, name: str) -> None:
+        quads.apply(Change())  # A store that is open for reading says so now, and not after all the work.
+        self.terms, self.quads, self.name = terms, quads, NamedNode(SCORES + escaped(name))
 
-    def describe(self, variable: str, quads: Quads, selection: Selection) -> None:
-        """Record what was scored, when, and from which model and data."""
-        scenarios = [s for g in quads.graph_names() if (s := scenario_of(g)) is not None and selection.applies(s)]
-        data = (quad.triple for name in (DefaultGraph(), *map(scenario_graph, scenarios)) for quad in quads.graph(name))
+    def heading(self, variable: str, exact: bool, selection: Selection) -> list[Quad]:
+        """Describe what was scored, when, and from which model and data."""
         report("Recording the model and the data")
-        properties: list[tuple[NamedNode, Any]] = [
+        scenarios = [g for g in self.quads.graph_names() if scenario_of(g) is not None and selection[g]]
+        data = (quad.triple for name in (DefaultGraph(), *scenarios) for quad in self._content(name))
+        properties: Properties = [
             (RDF.type, FM.Scores),
             (FM.scoredVariable, self.terms.node(variable)),
+            (FM.exact, Literal(exact)),
             (FM.modelDigest, _digest(theory_triples(self.terms.theory))),
             (FM.dataDigest, _digest(data)),
-            *((FM.fromScenario, scenario_graph(name)) for name in scenarios),
+            *((FM.fromScenario, name) for name in scenarios),
             (FM.scoredAt, Literal(datetime.now(UTC).isoformat(), datatype=XSD.dateTime)),
             (FM.scoredBy, Literal(f"fmebn {fmebn.__version__}")),
         ]
-        self._quads += [Quad(self.name, predicate, term, self.name) for predicate, term in properties]
+        return [Quad(self.name, predicate, term, self.name) for predicate, term in properties]
 
-    def score(self, arguments: Arguments, states: Sequence[str], probabilities: Sequence[float], how: str) -> None:
-        """Add an answer. `how` says how it was reached, if it is not exact."""
-        properties = [*zip(map(self.terms.node, states), map(Literal, probabilities), strict=True)]
-        properties += [(FM.exact, Literal(not how)), *([(FM.approximation, Literal(how))] if how else ())]
-        self._quads += self._about(FM.Score, arguments, properties)
+    def score(self, arguments: Arguments, probabilities: Iterable[tuple[str, float]], approximation: str) -> list[Quad]:
+        properties = [(self.terms.node(state), Literal(probability)) for state, probability in probabilities]
+        return self._about(arguments, properties + [(FM.approximation, Literal(approximation))] * bool(approximation))
 
-    def failure(self, arguments: Arguments, message: str) -> None:
-        self._quads += self._about(FM.Failure, arguments, [(FM.message, Literal(message))])
+    def failure(self, arguments: Arguments, message: str) -> list[Quad]:
+        return self._about(arguments, [(FM.failure, Literal(message))])
 
-    def change(self, quads: Quads) -> Change:
-        return Change(self._quads, quads.graph(self.name))
+    def write(self, heading: list[Quad], entries: Iterable[list[Quad]], count: int) -> None:
+        """Put the graph in the store all at once, in the place of any of its name."""
 
-    def _about(self, kind: NamedNode, arguments: Arguments, more: list[tuple[NamedNode, Any]]) -> Iterator[Quad]:
-        self._count += 1
-        node = NamedNode(f"{self.name.value}/{self._count}")
-        given = ((argument_property(place), self.terms.node(name)) for place, name in enumerate(arguments))
-        return (Quad(node, predicate, term, self.name) for predicate, term in [(RDF.type, kind), *given, *more])
+        def fresh() -> Iterator[Quad]:
+            for number, entry in enumerate(chain([heading], entries)):
+                if number % 4096 == 0:
+                    report("Keeping the scores", number, count)
+                yield from entry
+
+        store, old = self.quads, set(self._content(self.name))
+        if not old and count >= BULK and isinstance(store, EmbeddedStore):
+            try:
+                store.rdf.bulk_extend(fresh())
+            except OSError as error:
+                raise StoreError(f"the store cannot be written, so it is as it was: {error}", store.at) from None
+            store.apply(Change(heading))  # Tells the store that it has changed.
+        else:  # A transaction holds all that it changes in memory, so what stays the same is left out.
+            new = set(fresh())
+            store.apply(Change(new - old, old - new))
+
+    def _about(self, arguments: Arguments, more: Properties) -> list[Quad]:
+        entities = list(map(self.terms.node, arguments))
+        node, given = digest("score", self.name, *entities), ((argument_property(n), e) for n, e in enumerate(entities))
+        return [Quad(node, predicate, term, self.name) for predicate, term in chain(given, more)]
+
+    def _content(self, name: Any) -> Iterable[Quad]:
+        if isinstance(self.quads, EmbeddedStore):
+            return self.quads.rdf.quads_for_pattern(None, None, None, name)
+        return self.quads.graph(name)
 
 
 def _digest(triples: Iterable[object]) -> Literal:

@@ -9,10 +9,11 @@ import fmebn
 from fmebn import QueryError, TooLarge, limits
 from fmebn.errors import Cancelled
 from fmebn.ontology.names import Atom
+from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.progress import watching
 from fmebn.reasoner.scoring import scorer
 from fmebn.store.quads import Change
-from tests.scoring.support import UAV, assert_equals_single_queries, every_atom, fleet, targets, uav
+from tests.scoring.support import UAV, assert_equals_single_queries, every_atom, fleet, targets
 from tests.support import model
 
 PATROL = 0.886091364377
@@ -124,7 +125,10 @@ def test_dry_run_writes_nothing(cli, tmp_path):
     assert "largest network  11 nodes" in run.out
 
 
-def test_the_graph_is_replaced_whole_and_never_feeds_back(cli, store):
+@pytest.mark.parametrize("bulk", [0, 100])
+def test_the_graph_is_replaced_whole_and_never_feeds_back(cli, store, bulk, monkeypatch):
+    monkeypatch.setattr("fmebn.store.scores.BULK", bulk)
+
     def run_and_read():
         assert cli("score", store, "--node", "Intention", "--graph", "nightly").status == 1
         with fmebn.load(store) as kb:
@@ -137,10 +141,10 @@ def test_the_graph_is_replaced_whole_and_never_feeds_back(cli, store):
             found = copy.query(f"SELECT ?x {{ GRAPH {GRAPH} {{ {pattern} }} }}", prefixes=PREFIXES)
             return [row["x"].value for row in found]
 
-        (patrol,) = select("?s a fm:Score; fm:argument1 :aew; fm:exact true; :Patrol ?x")
+        (patrol,) = select("?run fm:exact true . ?s fm:argument1 :aew; :Patrol ?x")
         assert float(patrol) == pytest.approx(PATROL)
-        assert "off the scale" in select("?s a fm:Failure; fm:argument1 :lost; fm:message ?x")[0]
-        return len(select("?x a fm:Score")), select("?s fm:modelDigest ?x"), select("?s fm:dataDigest ?x")
+        assert "off the scale" in select("?s fm:argument1 :lost; fm:failure ?x")[0]
+        return len(select("?s :Patrol ?x")), select("?s fm:modelDigest ?x"), select("?s fm:dataDigest ?x")
 
     count, theory, data = first = run_and_read()
     assert (count, len(theory), len(data)) == (6, 1, 1)
@@ -151,15 +155,24 @@ def test_the_graph_is_replaced_whole_and_never_feeds_back(cli, store):
     assert (count, same_theory, other_data != data) == (5, theory, True)
 
 
-def test_cancelling_leaves_no_graph():
+@pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.parametrize("bulk", [0, 10_000])
+def test_cancelling_leaves_no_part_of_a_graph(tmp_path, monkeypatch, on_disk, bulk):
     def cancel(stage, done, total):
-        if stage == "Keeping the scores":
+        if stage == "Keeping the scores" and done:
             raise Cancelled("stop")
 
-    kb = uav(20)
-    with watching(cancel), pytest.raises(Cancelled):
+    monkeypatch.setattr("fmebn.store.scores.BULK", bulk)
+    with fmebn.open(tmp_path) if on_disk else fmebn.load() as kb:
+        kb.load_text("theory T\nentity N = ordered 1..4200\nfragment F(n: N)\n  Even(n): bool ~ 0.5")
+        with watching(cancel), pytest.raises(Cancelled):
+            kb.score("Even", graph="nightly")
+        assert kb.quads.graph(GRAPH) == []
+
+
+def test_a_store_that_is_open_for_reading_keeps_no_graph(store):
+    with fmebn.open(store, read_only=True) as kb, pytest.raises(fmebn.StoreError, match="for reading only"):
         kb.score("Type", graph="nightly")
-    assert kb.quads.graph(GRAPH) == []
 
 
 @pytest.mark.parametrize(
@@ -186,5 +199,6 @@ def test_an_approximate_score_says_so(monkeypatch):
     assert_equals_single_queries(kb, every_atom(kb, "Hostile"), list(scores.values()))
     for row in rows(scores.to_csv()):
         assert abs(float(row["true"]) - exact[row["Ship"]]["true"]) <= 2 * float(row["error"]) + 1e-12
-    marks = [quad.object for quad in kb.quads.graph(GRAPH) if quad.predicate.value.endswith("#exact")]
-    assert marks.count(Literal(False)) == len(scores.approximations)
+    said = [(quad.predicate, quad.object) for quad in kb.quads.graph(GRAPH)]
+    assert (FM.exact, Literal(False)) in said
+    assert sum(predicate == FM.approximation for predicate, _ in said) == len(scores.approximations)

@@ -94,12 +94,13 @@ class Cohort:
         ]
 
     def facts(self, relation: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, float]]:
-        read, result = self.reader.facts.facts, []
+        result = []
         for pattern in patterns:
             if self.is_symbolic(pattern):
-                result.append(self._listed(pattern, self.reader.ask(read, relation, self._patterns(pattern))))
+                replies = self.reader.ask(self.reader.columns.related, relation, self._patterns(pattern))
+                result.append(self._listed(pattern, replies))
             else:
-                result.append(self._shared(read, relation, pattern))
+                result.append(self._shared(self.reader.facts.facts, relation, pattern))
                 self._show(chain(*result[-1]))
         return result
 

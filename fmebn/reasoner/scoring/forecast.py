@@ -45,8 +45,11 @@ class Forecast(NamedTuple):
         )
 
 
-def forecast(scorer: Scorer, job: Job) -> Forecast:
-    """Score subjects drawn at random, with those coupled to them, and scale up the time that they took."""
+def forecast(scorer: Scorer, job: Job, gain: float) -> Forecast:
+    """Score subjects drawn at random, with those coupled to them, and scale up the time that they took.
+
+    A sample is read by look-ups. The batches of the whole job will be `gain` times faster, by scanning.
+    """
     sheet, effort, width = Sheet(job), scorer.effort, len(job.steps)
     sample = np.random.default_rng(0).permutation(len(job.subjects))[:SAMPLE]
     warm_up()
@@ -54,6 +57,7 @@ def forecast(scorer: Scorer, job: Job) -> Forecast:
     for _ in scorer.blocks(sheet, sample):
         if effort.work > SAMPLE_WORK:
             break
+    seconds = time.perf_counter() - start - effort.batch_seconds * (1 - 1 / gain)
     sampled = int(sheet.done.sum()) * width
     memory = BASE_BYTES + SUBJECT_BYTES * len(job.subjects) + (ATOM_BYTES + 80 * len(job.states)) * len(job)
     return Forecast(
@@ -66,6 +70,6 @@ def forecast(scorer: Scorer, job: Job) -> Forecast:
         len(sheet.approximations),
         effort.largest_network,
         effort.largest_table,
-        (time.perf_counter() - start) * len(job) / max(sampled, 1),
+        seconds * len(job) / max(sampled, 1),
         int(memory + NODE_BYTES * effort.largest_network + 8 * effort.workspace),
     )

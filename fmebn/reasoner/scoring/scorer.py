@@ -1,5 +1,6 @@
 """Answers a block of subjects: in cohorts where they are alike, and jointly where they are not."""
 
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -43,6 +44,7 @@ class Effort:
 
     work: int = 0
     batched: int = 0
+    batch_seconds: float = 0.0
     shapes: set[int] = field(default_factory=set)
     largest_network: int = 0
     largest_table: int = 0
@@ -82,6 +84,7 @@ class Scorer:
     @collector.paused()
     def answer(self, sheet: Sheet, block: Numbers) -> None:
         """Answer these subjects, and any others that turn out to be coupled to them."""
+        start = time.perf_counter()
         groups = [block] if len(block) >= cohorts.SMALLEST else []
         while groups:
             subjects = groups.pop()
@@ -91,6 +94,7 @@ class Scorer:
             groups += [subjects[rows] for rows in cohort.parted]
             sheet.report()
         self.effort.work += LOOK_UP_WORK * self.reader.forget()
+        self.effort.batch_seconds += time.perf_counter() - start
         size = 1
         while len(block := block[~sheet.done[block]]):
             nodes = self._join(sheet, block[:size].tolist())
