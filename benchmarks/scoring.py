@@ -92,7 +92,16 @@ def alone(work, *arguments):
 
 def against_reading():
     print_row(
-        "Targets", "Findings", "Triples", "Reading", "`kb.score`", "Ratio", "Peak", "Dry run says", "Command, to CSV", header=True
+        "Targets",
+        "Findings",
+        "Triples",
+        "Reading",
+        "`kb.score`",
+        "Ratio",
+        "Peak",
+        "Dry run says",
+        "Command, to CSV",
+        header=True,
     )
     cases = [
         (100_000, sighting, 2),
@@ -117,7 +126,14 @@ def against_reading():
             whole, _ = timed(lambda own: subprocess.run(own, check=True, capture_output=True), command)
         kind = "readings, states, words" if draw is sighting else "vectors, no two alike"
         figures = f"{reading:.2f} s", f"{scoring:.2f} s", f"{scoring / reading:.2f}x", f"{peak / 1e9:.2f} GB"
-        print_row(f"{count:,}", kind, f"{triples:,}", *figures, f"{forecast.seconds:.1f} s, {forecast.memory / 1e9:.2f} GB", f"{whole:.2f} s")
+        print_row(
+            f"{count:,}",
+            kind,
+            f"{triples:,}",
+            *figures,
+            f"{forecast.seconds:.1f} s, {forecast.memory / 1e9:.2f} GB",
+            f"{whole:.2f} s",
+        )
         note_gap(f"scoring {count:,} targets within 3x their reading", 3 * reading / scoring, 1)
         note_gap(f"scoring {count:,} targets in {gigabytes} GB", gigabytes * 1e9 / peak, 1)
 
