@@ -31,7 +31,8 @@ def run(options: argparse.Namespace) -> int:
         answers = load(*chosen.sources).query(chosen.queries)
         print(answers, end="\n\n")
         print("\n".join(f"{name}: {each.best} {each[each.best]:.4f}" for name, each in answers.items()))
-    for words in chosen.commands:
+    for number, words in enumerate(chosen.commands):
+        print(end="\n" if number else "")
         command = options.parser.parse_args(
             [str(chosen.folder / w) if (chosen.folder / w).is_file() else w for w in words]
         )
