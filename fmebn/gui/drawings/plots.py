@@ -85,6 +85,15 @@ def scale_shapes(
     return shapes
 
 
+def emblem_shapes(width: float, height: float) -> list[Shape]:
+    """Draw three overlapping terms."""
+    axes, shapes = Axes(Box(2, 4, width - 2, height - 4), 0, 1), []
+    for number, (low, rise, fall, high) in enumerate([(0, 0, 0.14, 0.4), (0.14, 0.4, 0.58, 0.84), (0.58, 0.84, 1, 1)]):
+        points = [(low, 0), (rise, 1), (fall, 1), (high, 0)][low == rise : 4 - (fall == high)]
+        shapes.append(line([axes.point(*each) for each in points], series(number), 3))
+    return shapes
+
+
 def timeline_shapes(timeline: Timeline, room: Point, measure: Measure) -> list[Shape]:
     """Draw a line for each state. The step that was asked about is shaded."""
     steps = timeline.steps

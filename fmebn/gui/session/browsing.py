@@ -23,6 +23,7 @@ from fmebn.progress import report
 from fmebn.store.listing import Stored
 
 MOST_CHILDREN = 50
+FIRST_SAMPLE = 500
 BINS = 40
 SAMPLED_READINGS = 5_000
 
@@ -113,15 +114,26 @@ class Statements(NamedTuple):
 def statements_page(kb: KnowledgeBase, search: str, start: int, size: int) -> Statements:
     """List the statements on a class, relation, variable or entity, or else those whose text contains `search`."""
     theory, search = kb.theory, search.strip()
-    name, limit = resolve(search, known := {*theory.type_named, *theory.signatures}), max(2 * (start + size), 1000)
+    name = resolve(search, known := {*theory.type_named, *theory.signatures})
     if name in known or not search:
-        found = kb.statements(name, limit=limit)
-        return Statements(found[start : start + size], len(found) if len(found) < limit else None)
+        return _sampled(kb, name, start, size)
     found = []
     with suppress(ValueError):  # The text cannot name an entity.
         found = kb.statements(entity=search.strip('"'))
     found = found or [each for each in kb.statements() if search.casefold() in str(each).casefold()]
     return Statements(found[start : start + size], len(found))
+
+
+def _sampled(kb: KnowledgeBase, name: str, start: int, size: int) -> Statements:
+    """Read ever larger samples until the page is full. Each adds to the last, so that no statement changes page."""
+    listed: dict[Stored, None] = {}
+    limit = FIRST_SAMPLE
+    while True:
+        found = kb.statements(name, limit=limit)
+        listed.update(dict.fromkeys(found))
+        if len(found) < limit or len(listed) > start + size:
+            return Statements(list(listed)[start : start + size], len(listed) if len(found) < limit else None)
+        limit *= 4
 
 
 def histogram(kb: KnowledgeBase, scale: Scale) -> list[int]:

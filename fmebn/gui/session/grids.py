@@ -1,6 +1,7 @@
 """A variable's distribution as a table: worked out for any distribution, and edited cell by cell."""
 
 import csv
+import io
 import math
 from dataclasses import replace
 from itertools import product
@@ -142,28 +143,36 @@ class Grid:
     def paste(self, text: str, row: int, column: int) -> None:
         """Put in a block copied from a spreadsheet, with or without its headings, or one typed number."""
         block = [cells for cells in csv.reader(text.splitlines(), delimiter="\t") if any(map(str.strip, cells))]
-        states, width = list(self.domain.states), len(self.axes)
-        if block and block[0][-len(states) :] == states and len(block) > 1:
-            block = block[1:]
-        if block and all(len(cells) == width + len(states) for cells in block) and width:
-            rows = {self.configuration(number): number for number in range(len(self.cells))}
-            labels = [tuple(map(_state, cells[:width], self.axes)) for cells in block]
-            if unknown := next((each for each in labels if each not in rows), None):
-                raise ModelError(f"this table has no row ({', '.join(unknown)})")
-            self.cells[[rows[each] for each in labels]] = [list(map(_probability, cells[width:])) for cells in block]
+        states, width = self.domain.states, len(self.axes)
+        if len(block) > 1 and sorted(heads := [_state(each, states) for each in block[0][-len(states) :]]) == sorted(states):
+            order = [heads.index(state) - len(states) for state in states]
+            block = [[*cells[: -len(states)], *(cells[n] for n in order if -n <= len(cells))] for cells in block[1:]]
+        if width and block and all(len(cells) == width + len(states) for cells in block):
+            self._paste_labelled(block)
             return
         numbers = [list(map(_probability, cells)) for cells in block]
         if not numbers or len(set(map(len, numbers))) > 1:
             raise ModelError("paste a rectangle of numbers")
         if row + len(numbers) > len(self.cells) or column + len(numbers[0]) > len(states):
-            raise ModelError(f"{len(numbers)} rows of {len(numbers[0])} numbers do not fit in from this cell")
+            raise ModelError(f"a block of {len(numbers)} by {len(numbers[0])} numbers does not fit in from this cell")
         self.cells[row : row + len(numbers), column : column + len(numbers[0])] = numbers
+
+    def _paste_labelled(self, block: list[list[str]]) -> None:
+        """Put each row where the parents' states at its start say."""
+        rows = {self.configuration(number): number for number in range(len(self.cells))}
+        labels = [tuple(_state(cell, axis.values) for cell, axis in zip(cells, self.axes, strict=False)) for cells in block]
+        if unknown := next((each for each in labels if each not in rows), None):
+            raise ModelError(f"this table has no row ({', '.join(unknown)})")
+        numbers = [list(map(_probability, cells[len(self.axes) :])) for cells in block]
+        self.cells[[rows[each] for each in labels]] = numbers
 
     def copied(self) -> str:
         """Return the whole table as a spreadsheet takes it."""
         rows = [[*self._labels, *self.domain.states]]
         rows += [[*self.configuration(n), *map(repr, cells)] for n, cells in enumerate(self.cells.tolist())]
-        return "".join("\t".join(map(inert, row)) + "\n" for row in rows)
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(inert, row) for row in rows)
+        return text.getvalue()
 
     def normalise(self) -> None:
         sums = self.cells.sum(axis=1, keepdims=True)
@@ -187,9 +196,9 @@ class Grid:
         return replace(resident, distribution=replace(distribution, note=old.note, remark=old.remark))
 
 
-def _state(cell: str, axis: Axis) -> str:
-    """A spreadsheet turns `true` into `TRUE`."""
-    return resolve(cell.strip(), axis.values)
+def _state(cell: str, states: tuple[str, ...]) -> str:
+    """Read a state that `copied` has made inert, or that a spreadsheet has turned from `true` into `TRUE`."""
+    return next((state for state in states if inert(state) == cell), resolve(cell.strip(), states))
 
 
 def _probability(cell: str) -> float:

@@ -1,6 +1,8 @@
 """The analyses of an answer, as sections of prose and rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from fmebn.errors import Cancelled, FmebnError, listing
 from fmebn.knowledge_base import KnowledgeBase
@@ -11,7 +13,9 @@ from fmebn.reasoner.inference.beliefs import Belief
 
 
 def explained(kb: KnowledgeBase, atom: Atom) -> list[Section]:
-    return explanation_sections(kb.explain(atom))
+    explanation = kb.explain(atom)
+    effects = tuple(replace(each, source=Path(each.source).name) for each in explanation.effects)
+    return explanation_sections(replace(explanation, effects=effects))
 
 
 def best_explanations(kb: KnowledgeBase, atom: Atom) -> list[Section]:

@@ -13,6 +13,7 @@ from fmebn.gui.views.widgets import Action, Delay, Scrolled, on
 from fmebn.ontology.text.formulas import KEYWORDS
 from fmebn.ontology.text.lines import TOKEN
 from fmebn.ontology.text.parser import SECTIONS
+from fmebn.pictures.bars import printable
 
 MEBN_WORDS = frozenset({*KEYWORDS, *SECTIONS})
 TAGS = {
@@ -82,7 +83,7 @@ class CodeEditor(Scrolled):
             self.text.tag_add(
                 "fault", f"{line}.{column if word else 0}", f"{line}.{column + word.end() if word else 'end'}"
             )
-            self._notes.setdefault(line, fault.message)
+            self._notes.setdefault(line, printable(fault.message))
         self._decorating.start()
 
     def undo(self) -> None:
@@ -126,12 +127,23 @@ class CodeEditor(Scrolled):
                     look.px(36), middle, text=number, anchor="e", fill=colour, font=look.font("small")
                 )
                 if self._notes.get(number):
-                    self._labels.append(ttk.Label(text, text=f" {self._notes[number]} ", style="fault.TLabel"))
-                    self._labels[-1].place(x=box[0] + box[2] + look.px(16), y=middle, anchor="w", bordermode="ignore")
+                    self._annotate(self._notes[number], box[0] + box[2], box[1], box[3])
         for tag, places in ranges.items():
             text.tag_remove(tag, f"{first}.0", f"{last}.end")
             if places:
                 text.tag_add(tag, *places)
+
+    def _annotate(self, note: str, right: int, top: int, height: int) -> None:
+        """Write a note after the end of a line or, if there is no room there, under it."""
+        gap, room = self.look.px(16), self.text.winfo_width()
+        label = ttk.Label(
+            self.text, text=note, style="fault.TLabel", padding=self.look.pad(6, 1), wraplength=room - 4 * gap
+        )
+        self._labels.append(label)
+        if right + 2 * gap + label.winfo_reqwidth() <= room:
+            label.place(x=right + gap, y=top + height / 2, anchor="w", bordermode="ignore")
+        else:
+            label.place(x=room - gap, y=top + height, anchor="ne", bordermode="ignore")
 
     def _tag(self, found: re.Match[str]) -> str:
         if found.lastgroup != "word":

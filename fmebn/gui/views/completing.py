@@ -32,7 +32,7 @@ class Completing(Field):
         self._asked: str | None = None
         self._quiet = False
         self.menu = Listing(desk.look.root, desk.look, {"Name": 3, "Of": 2})
-        self.menu.configure(style="edge.TFrame", padding=desk.look.px(1))
+        self.menu.configure(style="accent.TFrame", padding=desk.look.px(1))
         self.menu.tree.configure(show="", takefocus=False, selectmode="browse")
         self.menu.tree.bind("<Button-1>", self._clicked)
         self.typed.trace_add("write", lambda *_: None if self._quiet else self._offer())

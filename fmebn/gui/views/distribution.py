@@ -35,7 +35,7 @@ class DistributionView(View):
         self.modes = Tabs(self.tools, self.look, MODES, self._switch)
         self.modes.pack(side="left")
         rule(self, self.look).pack(fill="x")
-        self._upper = ttk.Frame(self, height=self.look.px(170))
+        self._upper = ttk.Frame(self)
         self._upper.pack_propagate(False)
         rule(self._upper, self.look).pack(side="bottom", fill="x")
         self.formula = CodeEditor(self._upper, self.look, self._formula_edited)
@@ -63,11 +63,13 @@ class DistributionView(View):
             self._show("Add a variable to a fragment, and its distribution is edited here.")
             return
         fresh = before is None or before.name != resident.name
+        mode = self.modes.current
         if fresh:
             plain = isinstance(resident.distribution, Table | Row | None) and not (
                 resident.default or resident.initially
             )
-            self._switch(RULES if resident.rules else TABLE if plain else FORMULA)
+            mode = RULES if resident.rules else TABLE if plain else FORMULA
+        self._switch(mode)
         if fresh or (before != resident and not self._typed_here):
             self.formula.put(formula_text(resident))
             self.formula.mark(())
@@ -85,11 +87,19 @@ class DistributionView(View):
 
     def _switch(self, mode: str) -> None:
         self.modes.mark(mode)
-        for widget in (self._upper, self.formula, self.rules):
-            widget.pack_forget()
+        for widget, wanted in (
+            (self._upper, mode != TABLE),
+            (self.formula, mode == FORMULA),
+            (self.rules, mode == RULES),
+        ):
+            if not (wanted and self.resident):
+                widget.pack_forget()
         if mode != TABLE and self.resident:
             (self.formula if mode == FORMULA else self.rules).pack(fill="both", expand=True)
             self._upper.pack(fill="x", before=self.table)
+            lines = formula_text(self.resident).count("\n") + 3
+            height = 20 * lines + 16 if mode == FORMULA else 34 * len(self.resident.rules) + 58
+            self._upper.configure(height=min(self.look.px(height), max(self.winfo_height() // 2, self.look.px(150))))
 
     def _show(self, grid: Grid | str) -> None:
         self.table.show(grid)

@@ -35,11 +35,11 @@ class ImportSheet(Sheet):
         self.summary = paragraph(self.body, "Reading…", "plain")
         self.summary.pack(fill="x", pady=look.pad(6, 0))
         self._columns = Column(self.body, look)
-        self._columns.configure(height=look.px(200))
         self._columns.pack_propagate(False)
         self._columns.inside.configure(padding=look.pad(0, 8, 14, 0))
         self._columns.pack(fill="x")
         self.listing = Listing(self.body, look, {"Line": 1, "Would state, or is refused because": 12})
+        self.listing.spell_out()
         self.listing.tree.configure(height=5)
         self.listing.pack(fill="x", pady=look.px(8))
         self.replacing = ttk.Checkbutton(self.body, text="Replace findings that differ", command=self._preview)
@@ -80,6 +80,7 @@ class ImportSheet(Sheet):
         for column, title in enumerate(("Column", "First values", "Means", "Unit")):
             ttk.Label(frame, text=title, style="label.TLabel").grid(row=0, column=column, sticky="w")
         self.rows = {}
+        self._columns.configure(height=look.px(32 + 35 * min(len(trial.samples), 6.5)))
         for row, (header, sample) in enumerate(list(trial.samples.items())[:MOST_COLUMNS], 1):
             means = ttk.Combobox(
                 frame, values=[SKIPPED, *theory.type_named, *theory.signatures], width=20, font=look.font("body")

@@ -85,7 +85,7 @@ class Look:
         )
         style.configure(".", font=self.font("body"), focuscolor=colours["accent"], relief="flat")
         style.map(".", foreground=[("disabled", colours["edge"])])
-        for role in ("paper", "rule", "accent", "edge", "accent-wash", "error-wash", "finding-wash"):
+        for role in ("paper", "rule", "accent", "arc", "accent-wash", "error-wash", "finding-wash"):
             style.configure(f"{role}.TFrame", background=colours[role])
         for name, face, foreground, background in (
             ("muted", "small", muted, window),

@@ -21,6 +21,7 @@ class ProblemsView(View):
         self.counted: Signal[[int]] = Signal()
         self.listing = Listing(self, self.look, {"Kind": 1, "Where": 1.5, "Problem": 9})
         self.listing.pack(fill="both", expand=True)
+        self.listing.spell_out()
         on(self.listing.tree, self._locate, "<<TreeviewSelect>>")
         self.checking = Delay(self, 300, self.check)
         self.session.changed.connect(self.checking.start)

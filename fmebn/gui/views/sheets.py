@@ -14,7 +14,7 @@ MOST_DETAILS = 12
 
 class Sheet(ttk.Frame):
     def __init__(self, look: Look, title: str, sentence: str = "", width: int = 460) -> None:
-        super().__init__(look.root, style="edge.TFrame", padding=look.px(2))
+        super().__init__(look.root, style="arc.TFrame", padding=look.px(2))
         self.look, self._before = look, look.root.tk.call("focus")
         self.buttons = Toolbar(self, look)
         self.buttons.configure(padding=look.pad(18, 8, 18, 18))

@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 from tkinter import ttk
 
+from fmebn.gui.drawings.plots import emblem_shapes
 from fmebn.gui.session.storage import openable_examples
+from fmebn.gui.views.canvases import Painter
 from fmebn.gui.views.filing import Filing
 from fmebn.gui.views.look import Look
 from fmebn.gui.views.widgets import Action, Toolbar, link, paragraph, titled
@@ -16,7 +18,11 @@ class Welcome(ttk.Frame):
     def __init__(self, parent: tk.Misc, look: Look, filing: Filing) -> None:
         super().__init__(parent)
         column = ttk.Frame(self)
-        column.place(relx=0.5, rely=0.46, anchor="center", width=look.px(720))
+        column.place(relx=0.5, rely=0.46, anchor="center", width=look.px(640))
+        emblem = Painter(column, look, "window")
+        emblem.configure(width=look.px(180), height=look.px(48))
+        emblem.show(emblem_shapes(180, 48))
+        emblem.pack(anchor="w", pady=look.pad(0, 12))
         ttk.Label(column, text="fmebn", style="title.TLabel").pack(anchor="w")
         paragraph(column, "Build, query and debug fuzzy Multi-Entity Bayesian Networks.", "plain").pack(fill="x")
         self.buttons = Toolbar(column, look)

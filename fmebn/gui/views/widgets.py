@@ -158,9 +158,23 @@ class Listing(Scrolled):
         self.tree = ttk.Treeview(self, show="headings", height=3)
         self.hold(self.tree, sideways=False)
         self._shares: Mapping[str, float] = {}
+        self._rows: list[list[str]] = []
         self.set_columns(columns or {})
         on(self.tree, self._spread, "<Configure>")
         look.paint(self, lambda colours: self.tree.tag_configure("error", foreground=colours["error"]))
+
+    def spell_out(self) -> None:
+        """From now on, repeat the last cell of the chosen row underneath, where a long one has room."""
+        whole = paragraph(self, style="accent-wash")
+        whole.configure(padding=self.look.pad(8, 4))
+
+        def show() -> None:
+            text = "".join(self._rows[row][-1] for row in self.chosen[:1])
+            whole.configure(text=text)
+            clipped = self.look.font("body").measure(text) > self.tree.column(len(self._shares) - 1, "width") - 10
+            whole.pack(side="bottom", fill="x", before=self.tree) if clipped else whole.pack_forget()
+
+        on(self.tree, show, "<<TreeviewSelect>>")
 
     def set_columns(self, shares: Mapping[str, float]) -> None:
         self._shares = shares
@@ -175,8 +189,8 @@ class Listing(Scrolled):
 
     def show(self, rows: Sequence[Sequence[str]], errors: Sequence[int] = ()) -> None:
         self.tree.delete(*self.tree.get_children())
-        for number, row in enumerate(rows):
-            values = [printable(cell[:500]) for cell in row]
+        self._rows = [[printable(cell[:500]) for cell in row] for row in rows]
+        for number, values in enumerate(self._rows):
             self.tree.insert("", "end", str(number), values=values, tags=["error"] * (number in errors))
 
     @property
