@@ -84,17 +84,16 @@ def writing(options: argparse.Namespace) -> Iterator["KnowledgeBase"]:
 @contextmanager
 def creating(options: argparse.Namespace) -> Iterator["KnowledgeBase"]:
     """Open the store of `add_store` for writing. If it has to be made and then stays empty, it is removed again."""
-    import shutil
-
     import fmebn
+    from fmebn.store.embedded import EmbeddedStore
 
     is_new = not os.path.lexists(options.store)
     with fmebn.open(options.store) as kb:
         try:
             yield kb
         except BaseException:
-            if is_new and kb.is_empty():
-                shutil.rmtree(options.store, ignore_errors=True)
+            if is_new and isinstance(kb.quads, EmbeddedStore) and kb.is_empty():
+                kb.quads.discard()
             raise
 
 

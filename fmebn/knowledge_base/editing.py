@@ -112,7 +112,7 @@ class Editing(Core):
         problems: list[Problem] = []
         for each in findings:
             try:
-                statements += [each] if isinstance(each, Statement) else parse_statements(each, self.theory)
+                statements += [each] if isinstance(each, Statement) else parse_statements(str(each), self.theory)
             except ModelError as error:
                 problems += error.problems
         if problems:

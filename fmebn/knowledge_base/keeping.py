@@ -11,10 +11,11 @@ from fmebn.errors import ModelError, QueryError, StoreError, unknown
 from fmebn.files import PathLike
 from fmebn.knowledge_base.editing import Editing
 from fmebn.knowledge_base.exchange import Exchange
+from fmebn.ontology.checks import check_statements
 from fmebn.ontology.rdf.encoding import document_triples
 from fmebn.ontology.rdf.terms import rdflib_graph
 from fmebn.ontology.rdf.vocabulary import PREFIXES
-from fmebn.ontology.statements import Finding
+from fmebn.ontology.statements import Finding, Statement
 from fmebn.ontology.text.findings import parse_atom
 from fmebn.ontology.text.lines import resolve
 from fmebn.store.backup import read_backup, write_backup
@@ -117,8 +118,10 @@ class Keeping(Editing, Exchange):
             self._content.apply(replacement(self.quads, quads), stored_theory(trial).theory)
 
     def _targets(self, given: str | Target) -> Iterable[Target]:
-        if not isinstance(given, str):
+        if isinstance(given, Statement) and (problems := check_statements(self.theory, [given])):
+            raise ModelError(problems)
+        if isinstance(given, Stored | Statement):
             return [given]
         with suppress(ModelError):
-            return [parse_atom(given, self.theory)]
-        return self._parsed([given])
+            return [parse_atom(str(given), self.theory)]
+        return self._parsed([str(given)])

@@ -177,6 +177,7 @@ class Edit:
                 return ledger_node(triple, graph)
             case Order(kind, entities):
                 node = order_node(terms.classes[kind])
+                self._unseated.update(set(terms.theory.type_named[kind].declared_order).difference(entities))
                 places = ((node, RDF[f"_{place}"], terms.node(entity)) for place, entity in enumerate(entities, 1))
                 self._declared += self._put(places, graph)
                 return ledger_node(Triple(node, RDF.type, RDF.Seq), graph) if entities else None

@@ -1,5 +1,6 @@
 """The store that this process opens itself: pyoxigraph, in memory or in a directory."""
 
+import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -68,6 +69,12 @@ class EmbeddedStore:
         self._store = None
         if self._hold:
             self._hold.release()
+
+    def discard(self) -> None:
+        """Close a store that this process has just made, and remove its directory before another can open it."""
+        self._store = None
+        shutil.rmtree(self.at.source, ignore_errors=True)
+        self.close()
 
     def announce(self, address: str) -> None:
         """Tell processes that find the store in use where this one answers queries."""

@@ -32,6 +32,8 @@ class Hold:
         self._handles = [os.open(directory, os.O_RDONLY)]
         try:
             self._wait(directory)
+            if not os.path.samestat(os.fstat(self._handles[0]), directory.stat()):
+                raise StoreError("the store was replaced while this process waited for it", Location(str(directory)))
             _notes(directory)
             with suppress(OSError):
                 self._handles.append(os.open(self._note, os.O_WRONLY | os.O_CREAT, 0o644))

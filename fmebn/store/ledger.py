@@ -20,9 +20,9 @@ _PLACE = re.compile(r"(.*):(\d+):(\d+)#(\d+)", re.DOTALL)
 
 
 def entry_quads(node: NamedNode, value: Value, at: Location | None, number: int) -> Iterator[Quad]:
-    """`number` counts through one edit, and keeps the order of statements from sources that have no lines."""
+    """`number` counts through one edit, and keeps the order of statements whose place does not give it."""
     source, line, column = at or ("", 0, 0)
-    yield Quad(node, FM.source, Literal(f"{source}:{line}:{column}#{number}"), LEDGER)
+    yield Quad(node, FM.source, Literal(f"{source}:{line}:{column}#{0 if column else number}"), LEDGER)
     if value.note:
         yield Quad(node, RDFS.comment, Literal(value.note), LEDGER)
     if value.remark:
@@ -42,13 +42,13 @@ def origin_of(entry: Sequence[Quad]) -> Origin:
     return Origin(at=at, note=said.get(RDFS.comment, ""), remark=said.get(FM.remark, ""))
 
 
-def reading_order(entry: Sequence[Quad]) -> tuple[bool, str, int, int]:
-    """Return a sort key: by file and line, then in the order of arrival, and last whatever has no entry."""
+def reading_order(entry: Sequence[Quad]) -> tuple[bool, str, int, int, int]:
+    """Return a sort key: by place, then in the order of arrival, and last whatever has no entry."""
     for quad in entry:
         if quad.predicate == FM.source and (found := _PLACE.fullmatch(getattr(quad.object, "value", ""))):
             line = int(found[2])
-            return not line, found[1] if line else "", line, int(found[4])
-    return True, "~", 0, 0
+            return not line, found[1] if line else "", line, int(found[3]), int(found[4])
+    return True, "~", 0, 0, 0
 
 
 def place_of(quads: Quads, entry: NamedNode) -> Location | None:

@@ -98,7 +98,7 @@ class Inventory:
                 )
                 if entities is not None and name in self.theory.variables:
                     found += self._referring(name, entities)
-        found += [each for each in self.expectations() if names is None or each.statement.event.variable in names]  # type: ignore[attr-defined]
+        found += self.expectations(names)
         if entities is None:
             return found
         wanted = set(entities)
@@ -199,7 +199,7 @@ class Inventory:
             result.append(Held(Finding(variable, arguments, evidence), graph, ledger_node(quad.triple, graph), quads))
         return result
 
-    def expectations(self) -> Iterator[Held]:
+    def expectations(self, variables: Collection[str] | None = None) -> Iterator[Held]:
         for head in self.quads.match(FM.hasStatement, ANY, ONLY_LEDGER)[0]:
             if self.graphs[head.subject] and isinstance(root := head.object, NamedNode):
                 quads: list[Quad] = []
@@ -209,7 +209,9 @@ class Inventory:
                     nodes = [each.object for each in found if str(each.object).startswith(f"<{root.value}/")]
                     quads += found
                 decoder = Decoder((quad.triple for quad in quads), self.quads.at.source, self.theory.names)
-                yield Held(decoder.value(root, Expectation), head.subject, root, [head, *quads])
+                expectation = decoder.value(root, Expectation)
+                if variables is None or expectation.event.variable in variables:
+                    yield Held(expectation, head.subject, root, [head, *quads])
 
     def _referring(self, variable: str, entities: Iterable[str]) -> list[Held]:
         """Return the findings whose evidence names one of these entities as a state."""

@@ -9,7 +9,7 @@ import fmebn
 from fmebn import ModelError, QueryError
 from fmebn.ontology.names import Atom
 from fmebn.ontology.sources import read_mebn
-from fmebn.ontology.statements import Placement
+from fmebn.ontology.statements import Fact, Placement
 from tests.store.support import FLEET, content, fleet, said, turtle
 from tests.support import EXAMPLES
 
@@ -133,6 +133,7 @@ def test_a_contradiction_names_both_places_unless_it_replaces(kb):
         (lambda kb: kb.retract("Person: kim"), r"crewOf\(kim, a\) \(monday.mebn:3:3\) needs the Person kim"),
         (lambda kb: kb.set_order("Hour", ["h2"]), "needs the Hour h1"),
         (lambda kb: kb.remove_entities(["kim", "nobody"]), "nothing is stated about nobody"),
+        (lambda kb: kb.retract(Fact("crewof", ("kim", "a"))), "did you mean 'crewOf'"),
         (lambda kb: kb.remove_scenario("Mondy"), "did you mean 'Monday'"),
         (lambda kb: kb.load_text(FLEET.replace("Seen", "Heard")), "monday.mebn:6:3: the new theory does not fit"),
         (lambda kb: kb.load_text(FLEET.replace("0..40", "0..18")), "the new theory does not fit"),
@@ -280,3 +281,10 @@ def test_appending_to_an_order_writes_only_the_new_place(kb):
     view = view.scratch()
     view.add_entities("Hour", ["h4"])
     assert view.entities("Hour")[-1] == "h4" and [len(part) for part in view.quads.change()] == [1, 0]
+
+
+def test_an_order_cannot_leave_out_a_declared_step_that_has_a_finding():
+    kb = fmebn.load(EXAMPLES / "harbour" / "harbour.mebn")
+    with pytest.raises(ModelError, match="needs the Hour 1;"):
+        kb.set_order("Hour", [0, 2])
+    kb.set_order("Hour", [0, 1])
