@@ -134,16 +134,13 @@ class Edit:
             return
         if isinstance(old, Member | Fact) and old.degree == 1 and not entries(self.quads, [held.entry])[0]:
             return  # What the ontology asserts, or a mention implies, may be graded.
-        if rivals.agree(old, new):
-            if held.graph == graph and (self.typed or not replacing):
-                group.pop(about, None)  # The first source of a repeated statement is the one kept.
-            elif held.graph == graph:
-                self._dropped.append(held.entry)
-        elif not replacing:
-            self._clash(
-                new, f"{statement_text(old)} ({described(self.quads, held.entry, held.graph)}); replace or retract that"
-            )
-        else:
+        agrees, is_here = rivals.agree(old, new), held.graph == graph
+        if agrees and is_here and (self.typed or not replacing):
+            group.pop(about, None)  # The first source of a repeated statement is the one kept.
+        elif not (agrees or replacing):
+            other = f"{statement_text(old)} ({described(self.quads, held.entry, held.graph)})"
+            self._clash(new, f"{other}; replace or retract that")
+        elif is_here or not agrees:
             if isinstance(old, Order) and isinstance(new, Order):
                 self._unseated.update(set(old.entities).difference(new.entities))
             self._displaced.update(held.quads)
