@@ -26,6 +26,8 @@ DRAWS = 1 << 26
 FEWEST_RUNS, MOST_RUNS = 16, 256
 PARTICLES, FEWEST_PARTICLES = 4096, 128
 SWEEPS = 30
+STRAYS = 0.3
+"""How often a particle ignores the look-ahead, on average. Loops can make that far too sure of itself."""
 T_QUANTILE = 2.95
 """Student's, for 99% and `FEWEST_RUNS`."""
 
@@ -187,7 +189,16 @@ class Sampler:
                 live = np.flatnonzero(self.needed_until[:variable] >= variable)
                 states[live] = states[live][:, chosen]
                 logs.fill(-math.log(particles))
-            draw(np.array(own), self.edges, self.starts, self.guides, states, logs, random.random(particles))
+            draw(
+                np.array(own),
+                self.edges,
+                self.starts,
+                self.guides,
+                states,
+                logs,
+                random.random(particles),
+                STRAYS / count,
+            )
             if (peak := logs.max()) == -math.inf:
                 return Run(peak, marginals, 1.0)
             weights = np.exp(logs - peak)

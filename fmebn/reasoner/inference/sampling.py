@@ -80,12 +80,15 @@ def pass_messages(
 
 @kernel
 def draw_variable(
-    own: Ints, edges: Ints, starts: Ints, guides: Floats, states: Ints, weights: Floats, draws: Floats
+    own: Ints, edges: Ints, starts: Ints, guides: Floats, states: Ints, weights: Floats, draws: Floats, stray: float
 ) -> None:
-    """Give one variable, whose edges are `own`, a state in every particle, and update their `weights`."""
+    """Give one variable, whose edges are `own`, a state in every particle, and update their `weights`.
+
+    With odds of `stray`, a particle ignores the guides and takes any state that is possible.
+    """
     variable = edges[own[0], VARIABLE]
     count, particles = starts[variable + 1] - starts[variable], len(weights)
-    scores, rows = np.zeros((particles, count)), np.empty(particles, np.int64)
+    scores, rows, shares = np.zeros((particles, count)), np.empty(particles, np.int64), np.empty(count)
     for edge in own:
         rows.fill(0)
         for other in range(edges[edge, FIRST], edge):
@@ -97,15 +100,18 @@ def draw_variable(
             for state in range(count):
                 scores[particle, state] += guides[at + state]
     for particle in range(particles):
-        peak, total, chosen = -np.inf, 0.0, 0
+        peak, allowed, total, chosen = -np.inf, 0, 0.0, 0
         for state in range(count):
             peak = max(peak, scores[particle, state])
-        if peak > -np.inf:
+            allowed += scores[particle, state] > -np.inf
+        if allowed:
             for state in range(count):
-                total += math.exp(scores[particle, state] - peak)
-                scores[particle, state] = total
-            for state in range(count - 1):
-                chosen += scores[particle, state] <= draws[particle] * total
-            peak += math.log(total)
+                shares[state] = math.exp(scores[particle, state] - peak)
+                total += shares[state]
+            extra, reached = stray * total / allowed, 0.0
+            for state in range(count):
+                if scores[particle, state] > -np.inf and reached <= draws[particle] * total * (1 + stray):
+                    reached, chosen = reached + shares[state] + extra, state
+            peak = scores[particle, chosen] + math.log(total * (1 + stray) / (shares[chosen] + extra))
         weights[particle] += peak
         states[variable, particle] = chosen
