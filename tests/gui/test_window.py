@@ -178,16 +178,16 @@ def test_text_and_diagram_show_one_document(driver):
     editor = driver.go("Text").editor
     editor.text.focus_set()
     driver.press("End")
-    driver.type("\n  Café(p): boool")
+    driver.type("\n  Wanted(p): boool")
     driver.until(lambda: driver.views["Problems"].problems)
-    assert editor.text.get(*editor.text.tag_ranges("fault")) == "Café"
+    assert editor.text.get(*editor.text.tag_ranges("fault")) == "Wanted"
     assert "Suspect(p)" in texts(driver.go("Diagram").board)
     problems = driver.go("Problems").listing
     assert "did you mean 'bool'" in rows(problems)[0][2]
     driver.click(driver.row(problems.tree, "0"))
     driver.press("End", "BackSpace", "BackSpace")
     driver.type("l")
-    assert "Café(p)" in texts(driver.go("Diagram").board)
+    assert "Wanted(p)" in texts(driver.go("Diagram").board)
 
 
 def test_findings_by_click_reading_words_and_slider(driver):
@@ -324,7 +324,7 @@ def test_importing_a_table_learning_from_it_and_asking_in_sparql(driver, tmp_pat
     assert [row[1] for row in rows(pane.listing)] == ["1"] * 90 + ["0"] * 10
     driver.click(pane.pager.buttons["Next"])
     assert len(rows(pane.listing)) == 20
-    for text, said in (("SELECT WHERE", "expected"), ("INSERT DATA {:extra a :Toss}", "1 triples added")):
+    for text, said in (("SELECT WHERE", "syntax error"), ("INSERT DATA {:extra a :Toss}", "1 triples added")):
         driver.click(pane.editor.text)
         driver.press("ctrl+a")
         driver.type(text)

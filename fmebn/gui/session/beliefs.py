@@ -62,28 +62,31 @@ class Timeline(NamedTuple):
     approximation: str
 
 
-def answered(kb: KnowledgeBase, queries: Sequence[str], shown: Sequence[Atom] = ()) -> Outcome:
-    """Answer the queries. The atoms that were `shown` before stay, in their order, so that the picture keeps still."""
+def answered(kb: KnowledgeBase, queries: Sequence[str], shown: Sequence[GroundNode] = ()) -> Outcome:
+    """Answer the queries. The nodes that were `shown` before stay as they were, so that the picture keeps still."""
     answers = kb.query(list(queries))
     network = answers.network
     targets = [network.numbers[atom] for atom in network.targets]
     near = [network.atoms[n] for n in neighbourhood(targets, network.arcs, max(MOST_CARDS, len(targets)))]
     spares = _spares(kb.theory, network)[: max(MOST_WITH_SPARES - len(near), 0)]
-    atoms = list(dict.fromkeys([*(shown if len({*shown, *near}) <= MOST_CARDS else ()), *near, *spares]))
+    before = {node.atom: node for node in shown}
+    atoms = list(dict.fromkeys([*(before if len({*before, *near}) <= MOST_CARDS else ()), *near, *spares]))
     try:
         wide = kb.query(atoms)
     except Cancelled:
         raise
     except FmebnError:  # A variable that the query does not need has no answer, which must not hide the one that has.
         atoms, wide = near, kb.query(near)
-    place = {wide.network.numbers[atom]: number for number, atom in enumerate(atoms)}
+    place = {atom: number for number, atom in enumerate(atoms)}
     cards = []
-    for number, atom in zip(place, atoms, strict=True):
+    for atom in atoms:
         belief = (answers if atom in network.targets else wide)[str(atom)]
         kept = likeliest(belief)
-        node = wide.network.node(number)
+        node = wide.network.node(wide.network.numbers[atom])
+        if node.on_edge and atom in before:  # Its finding hides its parents from the query, but they are still there.
+            node = node._replace(parents=before[atom].parents)
         cards.append(Card(node, kept, len(belief) - len(kept), atom in network.targets, atom not in network.numbers))
-    arcs = [(place[parent], place[child]) for parent, child in wide.network.arcs if parent in place and child in place]
+    arcs = [(place[each], number) for number, card in enumerate(cards) for each in card.node.parents if each in place]
     return Outcome(network, cards, arcs, approximation_of(answers) or approximation_of(wide))
 
 

@@ -77,7 +77,7 @@ class Inquiry:
             self.scenario = ""
         queries, last = self.queries, self.outcome
         same = last is not None and last.network.theory is self.session.snapshot.theory
-        shown = [card.node.atom for card in last.cards] if last and same else []
+        shown = [card.node for card in last.cards] if last and same else []
         self.session.read(
             "Answering",
             lambda workspace: answered(self.view(workspace), queries, shown) if queries else None,

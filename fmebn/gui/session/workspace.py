@@ -19,7 +19,7 @@ from fmebn.ontology.checks import check_statements
 from fmebn.ontology.names import written
 from fmebn.ontology.rdf.imports import read_with_imports
 from fmebn.ontology.sources import checked, read_mebn
-from fmebn.ontology.statements import Document, Finding, Member, Order, Placement, Scenario, Statement
+from fmebn.ontology.statements import Document, Expectation, Fact, Finding, Member, Order, Placement, Scenario, Statement
 from fmebn.ontology.text.parser import default_namespace, parse
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.text.printer import format_document
@@ -105,7 +105,9 @@ class Workspace(KnowledgeBase):
             self._content.model = Model(self.theory)  # What the grounder remembers goes by the old overlay's versions.
 
     def document(self) -> Document:
-        return super().document()._replace(placements=self.placements)
+        document = super().document()
+        scenarios = (replace(each, statements=tuple(sorted(each.statements, key=_typed_last))) for each in document.scenarios)
+        return document._replace(scenarios=tuple(scenarios), placements=self.placements)
 
     def add_document(self, document: Document, *, replace: bool = False) -> None:
         super().add_document(document, replace=replace)
@@ -255,6 +257,13 @@ class Workspace(KnowledgeBase):
         ]
         self.losses += [f"what the ontology says of {listing(described)}"] if described else []
         self.remove_entities(entities)
+
+
+def _typed_last(statement: Statement) -> tuple[int, str]:
+    """Leave statements from files in their order, and after those group the rest by kind and name."""
+    if statement.at:
+        return 0, ""
+    return 1 + [Order, Member, Fact, Finding, Expectation].index(type(statement)), subject_of(statement)[0]
 
 
 def _rewritten(value: V, changes: Iterable[renaming.Rewrite]) -> V:

@@ -109,7 +109,7 @@ class TableEditor(Page):
     def _close(self) -> None:
         if self.entry.winfo_manager():
             self.entry.place_forget()
-            if self.tk.call("focus") == str(self.entry):
+            if str(self.tk.call("focus")) == str(self.entry):
                 self.painter.focus_set()
 
     def commit(self) -> None:
