@@ -1,6 +1,5 @@
 """Learning a theory's tables."""
 
-import re
 from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
@@ -134,8 +133,8 @@ def _listed(names: Collection[str]) -> Collection[str]:
 
 
 def read_constraints(given: Constraints, theory: Theory) -> tuple[Constraint, ...]:
-    """A string is a file's name, unless it is blank or holds a probability."""
-    if isinstance(given, str) and (not given.strip() or re.search(r"\bP\s*\(.*\)\s*(?:[<>=~≤≥≈+*#]|$)", given, re.M)):
+    """A string is text if it is blank or has both a bracket and a relation, and otherwise a file's name."""
+    if isinstance(given, str) and (not given.strip() or ("(" in given and not set(given).isdisjoint("<>=≤≥≈"))):
         return parse_constraints(given, theory)
     if isinstance(given, str | PathLike):
         return parse_constraints(read_text(given), theory, str(given))

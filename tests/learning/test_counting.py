@@ -226,6 +226,11 @@ def test_bad_input_is_named(data, options, message):
         model(WEATHER).learn(data, **options)
 
 
+def test_a_theory_with_no_rows_says_why():
+    with pytest.raises(fmebn.QueryError, match="no row of numbers to learn: A has one state"):
+        model("fragment F()\n  A: {x}").learn({"A": ["x"]})
+
+
 def test_a_case_that_a_kept_table_rules_out_is_named():
     kb = model("fragment F()\n  A: bool\n  B: bool given A\n    if A ~ 1\n    else ~ 0.5")
     with pytest.raises(fmebn.ImpossibleFindings, match=r"frame:2: .*A = true, B = false"):

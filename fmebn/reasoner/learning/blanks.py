@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from fmebn.errors import ModelError, QueryError, TooLarge, unknown
+from fmebn.errors import ModelError, QueryError, TooLarge, listing, unknown
 from fmebn.ontology.constraints import Parameter
 from fmebn.ontology.distributions import UNIFORM, Distribution, NoisyMax, Row, Table, TableRow, Unusable
 from fmebn.ontology.evaluation import Evaluation, Input
@@ -43,10 +43,13 @@ class Blanks:
         found: list[Floats] = []
         for name, resident in self._outlines.items():
             _refilled(resident, theory.domains[name].states, found.append)
+        if not found:
+            reasons = listing([f"{name} {reason}" for name, reason in self.kept.items()])
+            raise QueryError(f"there is no row of numbers to learn{reasons and ': '}{reasons}")
         self.space = space = Space([(len(table), table.shape[1]) for table in found])
-        self.written = space.normalised(np.concatenate([np.empty(0), *(table.ravel() for table in found)]))
+        self.written = space.normalised(np.concatenate([table.ravel() for table in found]))
         rows = len(space.widths)
-        self._tags = (np.arange(rows) + np.random.default_rng(0).uniform(0.25, 0.75, rows)) / max(rows, 1)
+        self._tags = (np.arange(rows) + np.random.default_rng(0).uniform(0.25, 0.75, rows)) / rows
         tags = ((1 - self._tags) / (space.widths - 1))[space.row_of]
         tags[space.row_starts[:-1]] = self._tags
         self.tagged = self.filled(space.tables(tags))

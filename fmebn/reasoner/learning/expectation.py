@@ -81,12 +81,14 @@ class Counter:
         crisp = states.max(axis=1, initial=UNKNOWN) != UNKNOWN
         self.nodes = _with_ancestors(layout, [*np.flatnonzero(crisp).tolist(), *sample.weights])
         """The nodes that the findings say anything about."""
-        self.has_hidden_nodes = not crisp[self.nodes].all()
+        self._table_starts, self._table_of = np.unique(layout.nodes[:, TABLE], return_inverse=True)
+        unseen = np.setdiff1d(self._table_of[self.nodes], self._table_of[crisp])
+        self.has_hidden_nodes = bool((sample.places[self._table_starts[unseen]] != FIXED).any())
+        """Whether some table that is learnt belongs only to nodes that have no crisp finding."""
         self._certain = np.zeros(len(layout.values))
         complete = self._count_complete() if states.shape[1] > 1 else np.zeros(states.shape[1], bool)
         self._blocks = self._planned(np.flatnonzero(~complete)) if not complete.all() else []
         self._work = np.empty(max((each.plan.workspace * len(each.cases) for each in self._blocks), default=0))
-        self._table_starts, self._table_of = np.unique(layout.nodes[:, TABLE], return_inverse=True)
 
     @property
     def informed(self) -> Ints:

@@ -19,6 +19,8 @@ from fmebn.tabular import MISSING, Table, folded
 
 SERIALS = ("id", "index", "row", "rowid", "unnamed:0", "#")
 """Columns that number the rows. In a table sorted by class they would give the answer away."""
+LARGEST = 1e300
+"""The difference of two readings must be a number too."""
 
 
 class Dataset(NamedTuple):
@@ -52,7 +54,7 @@ def dataset_of(table: Table, target: str, ignored: Iterable[str] = (), *, numeri
             places = {text: float(place) for place, text in enumerate(texts)}
             columns.append([places.get(text, np.nan) for text in table.columns[name]])
     values = np.array(columns).T
-    for row, column in np.argwhere(np.isinf(values))[:1].tolist():
+    for row, column in np.argwhere(abs(values) > LARGEST)[:1].tolist():
         raise ModelError(f"{names[column]}: this number is too large", table.at(row))
     return Dataset(names, values, categories)
 

@@ -57,10 +57,11 @@ class Region:
     def surprise(self, counts: Floats) -> Floats:
         """Return by about how many standard errors the counts alone would break each inequality."""
         plain, totals = self.space.normalised(counts + 1), self.space.row_sums(counts + 1)[self.space.row_of]
-        variances = np.append(plain * (1 - plain) / totals, 0.0)[self.factors].sum(axis=1)
-        result: Floats = -self.slack(plain) / np.sqrt(
-            np.bincount(self.owners, variances, len(self.bounds)) + TOLERANCE**2
-        )
+        excess, factors = -self.slack(plain), self.factors
+        # Adding the excess judges a rare state by the variance that it would have if the inequality held.
+        spreads = np.append(plain * (1 - plain), 0.0)[factors] + abs(excess)[self.owners, None]
+        variances = (spreads / np.append(totals, np.inf)[factors]).sum(axis=1)
+        result: Floats = excess / np.sqrt(np.bincount(self.owners, variances, len(self.bounds)) + TOLERANCE**2)
         return result
 
     def doubted(self, counts: Floats) -> list[Constraint]:

@@ -11,7 +11,7 @@ from fmebn.ontology.statements import Document
 from fmebn.ontology.theory import Theory
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.learning.classifying import Recipe
-from fmebn.reasoner.learning.predictor import Dataset, unused
+from fmebn.reasoner.learning.predictor import LARGEST, Dataset, unused
 from fmebn.tabular import cell_text
 
 try:
@@ -53,6 +53,8 @@ class FuzzyBNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.categories_ = _categories(X)
         X, y = validate_data(self, self._numbered(X), y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
+        if (abs(X) > LARGEST).any():
+            raise QueryError(f"a reading is larger than {LARGEST:g}")
         self.classes_, classes = np.unique(y, return_inverse=True)
         names = list(getattr(self, "feature_names_in_", [f"x{number}" for number in range(X.shape[1])]))
         categories = self.categories_ | {len(names): tuple(map(cell_text, self.classes_.tolist()))}
