@@ -1,7 +1,7 @@
 """XML as trees that remember their lines. Nothing is fetched, and entities cannot run away."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
@@ -35,58 +35,88 @@ class Element:
         return next((text for key, text in self.attributes.items() if key.lower() == name), "")
 
 
-class _Done(Exception):
-    pass
+class _Root(Exception):
+    """Stops the parser at the first tag."""
 
 
-def parse_xml(content: bytes | str, source: str, *, root_only: bool = False) -> Element:
-    """Return the root element; with `root_only`, read no further than its start."""
-    parser = expat.ParserCreate(namespace_separator=" ")
-    parser.buffer_text = True
+def parse_xml(content: bytes | str, source: str) -> Element:
+    """Return the root element."""
     top = Element("", {}, Location(source))
     stack: list[tuple[Element, list[str]]] = [(top, [])]
 
-    def here() -> Location:
-        return Location(source, parser.CurrentLineNumber)
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        if len(stack) > limits.NESTING:
-            raise TooLarge(f"elements are nested more than {limits.NESTING} deep", here())
-        element = Element(tag.rpartition(" ")[2], attributes, here())
+    def start(tag: str, attributes: dict[str, str], line: int) -> None:
+        element = Element(tag.rpartition(" ")[2], attributes, Location(source, line))
         stack[-1][0].children.append(element)
         stack.append((element, []))
-        if root_only:
-            raise _Done
 
-    def end(_: str) -> None:
+    def end() -> None:
         element, pieces = stack.pop()
         element.text = "".join(pieces)
 
-    def declare(name: str, _: bool, text: str | None, *__: str | None) -> None:
-        if text is None:
-            raise ModelError(f"the entity {name} stands for another file, and nothing is fetched", here())
-
-    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, declare
-    parser.CharacterDataHandler = lambda text: stack[-1][1].append(text)
-    try:
-        parser.Parse(content, True)
-    except _Done:
-        pass
-    except expat.ExpatError as error:
-        raise ModelError(expat.ErrorString(error.code), Location(source, error.lineno, error.offset + 1)) from None
-    except (LookupError, ValueError) as error:
-        if isinstance(error, ModelError):
-            raise
-        raise ModelError(f"{error}; save the file as UTF-8", Location(source, 1)) from None
+    _scan(content, source, start, end, lambda text: stack[-1][1].append(text))
     return top.children[0]
+
+
+def require_within_limits(content: bytes, source: str) -> None:
+    """Check RDF/XML before another parser is given it. It may go deeper, since it nests the items of a list."""
+    _scan(content, source, lambda *_: None, most=limits.NESTING**2)
 
 
 def root_tag(content: bytes) -> str:
     """Return the tag of the root element, or the empty string if this is not XML."""
+
+    def stop(tag: str, *_: object) -> None:
+        raise _Root(tag.rpartition(" ")[2])
+
     try:
-        return parse_xml(content, "", root_only=True).tag
+        _scan(content, "", stop)
+    except _Root as root:
+        return str(root)
     except ModelError:
-        return ""
+        pass
+    return ""
+
+
+def _scan(
+    content: bytes | str,
+    source: str,
+    on_start: Callable[[str, dict[str, str], int], None],
+    on_end: Callable[[], None] = lambda: None,
+    on_text: Callable[[str], None] | None = None,
+    most: int = 0,
+) -> None:
+    """expat itself stops entities that grow a document more than a hundredfold, once it is past 8 MiB."""
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.buffer_text = True
+    depth, most = 0, most or limits.NESTING
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > most:
+            at = Location(source, parser.CurrentLineNumber)
+            raise TooLarge(f"elements are nested more than {most:,} deep", at)
+        on_start(tag, attributes, parser.CurrentLineNumber)
+
+    def end(_: str) -> None:
+        nonlocal depth
+        depth -= 1
+        on_end()
+
+    def declare(name: str, _: bool, text: str | None, *__: str | None) -> None:
+        if text is None:
+            at = Location(source, parser.CurrentLineNumber)
+            raise ModelError(f"the entity {name} stands for another file, and nothing is fetched", at)
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.EntityDeclHandler, parser.CharacterDataHandler = declare, on_text
+    try:
+        parser.Parse(content, True)
+    except expat.ExpatError as error:
+        raise ModelError(expat.ErrorString(error.code), Location(source, error.lineno, error.offset + 1)) from None
+    except ModelError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise ModelError(f"{error}; save the file as UTF-8", Location(source, 1)) from None
 
 
 def xml_text(text: str) -> str:

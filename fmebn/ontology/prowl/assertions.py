@@ -133,6 +133,8 @@ class Assertions:
     def _findings(self, mapping: Mapping, outline: Outline) -> Iterator[Finding]:
         resident = mapping.resident
         home = next(fragment for fragment in outline.fragments if resident in fragment.residents)
+        if len(set(resident.arguments)) < len(resident.arguments):
+            return
         ranges = [set(self.members.get(home.variables.get(name, ""), ())) for name in resident.arguments]
         values = set(self.members.get(resident.entity_type, ()))
         stated: dict[Atom, dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))

@@ -13,7 +13,8 @@ from fmebn.ontology.text.lines import resolve
 from fmebn.ontology.theory import Theory
 
 _TOKEN = re.compile(r';[^\r\n]*|"[^"]*"|\|[^|]*\||[()]|[^\s();]+|\r\n?|\n')
-_HEADERS = ("CL:IN-PACKAGE", "IN-PACKAGE", "DEFMODULE", "IN-MODULE", "IN-DIALECT")
+_HEADERS = ("CL:IN-PACKAGE", "IN-PACKAGE", "IN-MODULE", "IN-DIALECT")
+_DEFINITIONS = ("DEFMODULE", "DEFCONCEPT", "DEFRELATION", "DEFFUNCTION")
 
 
 def read_plm(text: str, source: str, theory: Theory, entities: Iterable[str]) -> Document:
@@ -24,7 +25,7 @@ def read_plm(text: str, source: str, theory: Theory, entities: Iterable[str]) ->
             match form:
                 case [str(head), claim] if head.upper() == "ASSERT":
                     statements.append(_statement(claim, theory, spellings, at))
-                case [str(head), *_] if head.upper() in _HEADERS:
+                case [str(head), *_] if head.upper() in (*_HEADERS, *_DEFINITIONS):
                     pass
                 case _:
                     raise ModelError("expected (ASSERT ...)")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import product
 
 from fmebn.errors import Location, ModelError, Problem
+from fmebn.ontology.checks import check_theory
 from fmebn.ontology.checks.formulas import Scope
 from fmebn.ontology.checks.residents import check_resident
 from fmebn.ontology.distributions import Unusable, last_else
@@ -29,6 +30,7 @@ from fmebn.ontology.expressions import (
     free_variables,
 )
 from fmebn.ontology.prowl.context_translation import ContextTranslator, with_known
+from fmebn.ontology.prowl.mending import mended
 from fmebn.ontology.prowl.outline import ABSURD, Call, Outline, OutlineFragment, OutlineResident
 from fmebn.ontology.prowl.script_translation import ScriptTranslator
 from fmebn.ontology.prowl.tabulation import tabulated
@@ -39,12 +41,9 @@ from fmebn.ontology.text.phrases import expression_text
 from fmebn.ontology.text.printer import parent_text
 from fmebn.ontology.theory import EntityType, Fragment, Parent, Resident, Theory
 
-UNTYPED = "Entity"
-"""The type of an ordinary variable whose own is missing."""
-
 
 def translate(outline: Outline, ubf: Ubf) -> Document:
-    return _Translator(outline, ubf).document()
+    return _Translator(mended(outline), ubf).document()
 
 
 def _arranged(names: Sequence[str], order: Sequence[str]) -> list[str]:
@@ -60,7 +59,7 @@ class _Translator:
         self.residents = {resident.name: resident for fragment in outline.fragments for resident in fragment.residents}
         by_name = {fragment.name: fragment for fragment in outline.fragments}
         self.fragments = [by_name[name] for name in _arranged(list(by_name), list(ubf.nodes))]
-        used = [kind or UNTYPED for fragment in self.fragments for kind in fragment.variables.values()]
+        used = [kind for fragment in self.fragments for kind in fragment.variables.values()]
         used += [resident.entity_type for resident in self.residents.values() if resident.entity_type]
         self.bare = Theory(
             outline.name,
@@ -75,11 +74,23 @@ class _Translator:
     def document(self) -> Document:
         pairs = zip(self.fragments, self.bare.fragments, strict=True)
         parts = [(source, fragment) for source, bare in pairs for fragment in self._split(source, bare)]
-        theory = replace(self.bare, fragments=tuple(fragment for _, fragment in parts))
+        theory = self._acyclic(replace(self.bare, fragments=tuple(fragment for _, fragment in parts)))
         placements = tuple(each for source, fragment in parts for each in self._placements(source, fragment))
         statements = (*self._entities(), *filter(self._has_its_steps, self.outline.findings))
         scenarios = (Scenario(BASE, statements),) if statements else ()
         return Document(theory, scenarios, placements, self.outline.triples, tuple(dict.fromkeys(self.warnings)))
+
+    def _acyclic(self, theory: Theory) -> Theory:
+        """Give up one variable of each cycle."""
+        while cycles := [each for each in check_theory(theory) if "form a cycle" in each.message]:
+            reason, at, _ = cycles[0]
+            guilty = next(resident for resident in theory.variables.values() if resident.at == at)
+            given_up = replace(guilty, parents=(), distribution=Unusable(reason), initially=None)
+            self.warnings.append(Problem(f"{guilty.name} cannot be used: {reason}", at, fatal=False))
+            home = theory.homes[guilty.name]
+            mended_home = replace(home, residents=tuple(given_up if r is guilty else r for r in home.residents))
+            theory = replace(theory, fragments=tuple(mended_home if f is home else f for f in theory.fragments))
+        return theory
 
     def _entity_type(self, name: str) -> EntityType:
         above, orders = self.outline.supertypes.get(name, ""), self.ubf.orders
@@ -119,7 +130,7 @@ class _Translator:
             )
 
         names = _arranged([resident.name for resident in source.residents], list(self.ubf.nodes.get(source.name, ())))
-        variables = tuple(OrdinaryVariable(name, kind or UNTYPED) for name, kind in source.variables.items())
+        variables = tuple(OrdinaryVariable(name, kind) for name, kind in source.variables.items())
         return Fragment(
             source.name,
             variables,

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from os.path import isfile
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -68,7 +69,7 @@ def read_ubf(path: PathLike) -> Ubf:
         match key.lower():
             case "prowl":
                 named = Path(path).parent / PureWindowsPath(value.strip('"')).name
-                ubf.ontology = named if named.is_file() and not ubf.ontology.is_file() else ubf.ontology
+                ubf.ontology = named if isfile(named) and not isfile(ubf.ontology) else ubf.ontology  # noqa: PTH113
             case "mfrag":
                 fragment, node = ubf.nodes.setdefault(short_name(value), {}), {}
             case "node":

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import pyoxigraph
 from pyoxigraph import Literal, RdfFormat, Triple
 
-from fmebn.errors import Location, ModelError, Problem
+from fmebn import limits
+from fmebn.errors import Location, ModelError, Problem, TooLarge
 from fmebn.files import PathLike, extension, read_bytes
 from fmebn.ontology.rdf.owl_xml import OwlXml
 from fmebn.ontology.rdf.terms import from_rdflib, relabelled
 from fmebn.ontology.rdf.vocabulary import OWL, PREFIXES, XSD
-from fmebn.xml_trees import parse_xml
+from fmebn.xml_trees import parse_xml, require_within_limits, root_tag
 
 SYNTAXES = {
     ".ttl": RdfFormat.TURTLE,
@@ -28,6 +29,8 @@ SYNTAXES = {
 READ_ONLY = (".owx", ".xml")
 
 _XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<(?:[?!]|[\w:.-]+[\s>][^>]*xmlns)")
+_BRACKETS = re.compile(rb"""<<|>>|[{}]|<[^<>\s]*+>|#.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""")
+"""Brackets, and the IRIs, comments and strings in which they do not count."""
 _OTHER_OWL = re.compile(rb"\s*(?:Prefix|Ontology)(?:\s*\(|:)")
 
 
@@ -46,11 +49,11 @@ def read_triples(path: PathLike) -> RdfFile:
     base = Path(path).resolve().as_uri()
     syntax = SYNTAXES.get(extension(path), RdfFormat.RDF_XML)
     if syntax == RdfFormat.RDF_XML and _XML.match(content):
-        is_owl = parse_xml(content, str(path), root_only=True).tag == "Ontology"
-        found = (_read_owl_xml if is_owl else _read_xml)(content, base, str(path))
+        found = (_read_owl_xml if root_tag(content) == "Ontology" else _read_xml)(content, base, str(path))
     elif _OTHER_OWL.match(content):
         raise ModelError("this is OWL's functional or Manchester syntax; save it as RDF/XML", Location(str(path), 1))
     else:
+        _require_shallow(content, syntax, str(path))
         try:
             parser = pyoxigraph.parse(
                 content, RdfFormat.TURTLE if syntax == RdfFormat.RDF_XML else syntax, base_iri=base
@@ -71,6 +74,18 @@ def write_triples(triples: Sequence[Triple], syntax: RdfFormat, prefixes: Mappin
     return pyoxigraph.serialize(grouped, format=syntax, prefixes={**usable, **PREFIXES}) or b""
 
 
+def _require_shallow(content: bytes, syntax: RdfFormat, source: str) -> None:
+    """The parser recurses on JSON and on triples inside triples, and running out of stack would end the process."""
+    opening, closing = (b"{", b"}") if syntax == RdfFormat.JSON_LD else (b"<<", b">>")
+    if content.count(opening) > limits.NESTING:
+        depth = 0
+        for token in re.finditer(_BRACKETS, content):
+            depth += (token[0] == opening) - (token[0] == closing)
+            if depth > limits.NESTING:
+                at = Location(source, content.count(b"\n", 0, token.start()) + 1)
+                raise TooLarge(f"this is nested more than {limits.NESTING} deep", at)
+
+
 def _as_owl_asks(triple: Triple) -> Triple:
     """The store makes every whole number an `xsd:integer`, which a cardinality may not be."""
     subject, predicate, term = triple
@@ -85,12 +100,13 @@ def _read_owl_xml(content: bytes, base: str, source: str) -> RdfFile:
 
 
 def _read_xml(content: bytes, base: str, source: str) -> RdfFile:
-    """Parse with rdflib, whose expat refuses runaway entities and reads every encoding."""
+    """Parse with rdflib, whose expat reads every encoding."""
     from xml.sax import SAXParseException
 
     import rdflib
     from rdflib.exceptions import ParserError
 
+    require_within_limits(content, source)
     triples: list[Triple] = []
 
     class InOrder(rdflib.Graph):
