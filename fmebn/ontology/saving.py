@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pyoxigraph import RdfFormat
+from pyoxigraph import Quad, RdfFormat, Store, Triple
 
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, write_atomically
@@ -90,4 +90,12 @@ def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:
     paths = [folder / each.path for each in theory.imports if each.path]
     if not all(path.is_file() for path in paths):
         return False
-    return {triple for path in paths for triple in read_with_imports(path).triples} == set(document.triples)
+    imported = (triple for path in paths for triple in read_with_imports(path).triples)
+    return _as_stored(imported) == _as_stored(document.triples)
+
+
+def _as_stored(triples: Iterable[Triple]) -> set[Quad]:
+    """A store keeps a number's value and not its spelling: 15.0 comes back as 15."""
+    store = Store()
+    store.extend(Quad(each.subject, each.predicate, each.object) for each in triples)
+    return set(store)

@@ -7,12 +7,12 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
+from importlib.metadata import version
 from itertools import chain
 from typing import Any
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad
 
-import fmebn
 from fmebn.errors import StoreError
 from fmebn.ontology.names import Arguments, escaped
 from fmebn.ontology.rdf.encoding import theory_triples
@@ -49,7 +49,7 @@ class ScoreGraph:
             (FM.dataDigest, _digest(data)),
             *((FM.fromScenario, name) for name in scenarios),
             (FM.scoredAt, Literal(datetime.now(UTC).isoformat(), datatype=XSD.dateTime)),
-            (FM.scoredBy, Literal(f"fmebn {fmebn.__version__}")),
+            (FM.scoredBy, Literal(f"fmebn {version('fmebn')}")),
         ]
         return [Quad(self.name, predicate, term, self.name) for predicate, term in properties]
 

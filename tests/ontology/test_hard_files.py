@@ -28,7 +28,7 @@ OWL_XML = """<?xml version="1.0"?>
 """
 PLM = '(IN-MODULE "/A/B")\n(ASSERT (DOG_LABEL BO)) ; é\n(ASSERT (LOUD BO))\n(ASSERT (= (CHASES BO TOM) TRUE))\n'
 UBF = 'PrOwl="pets.ttl"\n% é\nMFrag=Cats\nNode=Fear\nPosition=1,2\n'
-UBF += 'PossibleValuesOrder=Mid,Lo\nObjEntity=Day\nInstances=mon\n'
+UBF += "PossibleValuesOrder=Mid,Lo\nObjEntity=Day\nInstances=mon\n"
 SCRIPT = "if all dog have (~Loud = true | (Loud = false & dog = rex)) [ x = .5, if any dog have (Loud(dog) = true) "
 SCRIPT += "[ A = MAX(x ; CARDINALITY(dog) / 2), B = 1 - A ] else [ A = -x + 1 ] ] else [ B = 1 ]"
 NETWORKS = ("n.bif", "n.net", "n.xdsl", "n.xml")

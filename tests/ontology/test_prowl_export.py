@@ -1,11 +1,10 @@
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 import fmebn
-from fmebn import ImpossibleFindings, ModelError
+from fmebn import ModelError
 from fmebn.ontology.evidence import State
 from fmebn.ontology.expressions import Holds
 from fmebn.ontology.names import Atom
@@ -37,7 +36,7 @@ def compared(seed, folder):
         for each in document.statements()
         if not isinstance(each, Finding) or isinstance(each.evidence, State)
     ]
-    _, losses = exported(loaded(document, statements), folder)
+    losses = loaded(document, statements).save(folder / "plain.ubf").losses
     lost = " ".join(loss.partition(": ")[0] for loss in losses if not loss.partition(": ")[2].startswith(HARMLESS))
     harmed = {
         name
@@ -49,23 +48,19 @@ def compared(seed, folder):
         harmed |= {name} if harmed & {parent.variable for parent in resident.parents} else set()
     statements = [each for each in statements if getattr(each, "variable", "") not in harmed]
     kb = loaded(document, statements)
-    oracle, (copy, _) = (
-        Enumeration(document._replace(scenarios=(Scenario("", tuple(statements)),))),
-        exported(kb, folder),
-    )
+    oracle = Enumeration(document._replace(scenarios=(Scenario("", tuple(statements)),)))
     if not oracle.joint.any():
         return 0
-    count = 0
-    for atom in (Atom(*each) for each in oracle.atoms):
-        with suppress(ImpossibleFindings):
-            if not harmed & {each.variable for each in kb.ground(atom).atoms}:
-                assert dict(copy.query(atom)) == pytest.approx(oracle.marginal(atom), abs=1e-9), (seed, atom, losses)
-                count += 1
-    return count
+    atoms = [Atom(*each) for each in oracle.atoms if each[0] not in harmed]
+    atoms = [atom for atom in atoms if not harmed & {each.variable for each in kb.ground(atom).atoms}]
+    copy = atoms and exported(kb, folder)[0]
+    for atom in atoms:
+        assert dict(copy.query(atom)) == pytest.approx(oracle.marginal(atom), abs=1e-9), (seed, atom, losses)
+    return len(atoms)
 
 
 def test_random_theories_keep_every_answer_that_no_listed_loss_touches(tmp_path):
-    assert sum(compared(seed, tmp_path) for seed in range(30)) > 100
+    assert sum(compared(seed, tmp_path) for seed in range(80)) > 100
 
 
 def test_harbour_lists_what_it_loses_and_keeps_the_rest(cli, tmp_path):

@@ -64,7 +64,7 @@ def test_we_read_what_pyagrum_writes(suffix, tmp_path):
     assert found == pytest.approx(agrum_posterior(peer, FINDINGS, "Z"), abs=1e-5)
 
 
-@pytest.mark.parametrize(("suffix", "kind"), zip(SUFFIXES, ("BIF", "XMLBIF", "NET", "XDSL"), strict=True))
+@pytest.mark.parametrize(("suffix", "kind"), list(zip(SUFFIXES, ("BIF", "XMLBIF", "NET", "XDSL"), strict=True)))
 def test_pgmpy_and_we_read_each_other(suffix, kind, tmp_path):
     with warnings.catch_warnings(action="ignore"):
         from pgmpy import readwrite

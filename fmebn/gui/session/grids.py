@@ -144,7 +144,9 @@ class Grid:
         """Put in a block copied from a spreadsheet, with or without its headings, or one typed number."""
         block = [cells for cells in csv.reader(text.splitlines(), delimiter="\t") if any(map(str.strip, cells))]
         states, width = self.domain.states, len(self.axes)
-        if len(block) > 1 and sorted(heads := [_state(each, states) for each in block[0][-len(states) :]]) == sorted(states):
+        if len(block) > 1 and sorted(heads := [_state(each, states) for each in block[0][-len(states) :]]) == sorted(
+            states
+        ):
             order = [heads.index(state) - len(states) for state in states]
             block = [[*cells[: -len(states)], *(cells[n] for n in order if -n <= len(cells))] for cells in block[1:]]
         if width and block and all(len(cells) == width + len(states) for cells in block):
@@ -160,7 +162,9 @@ class Grid:
     def _paste_labelled(self, block: list[list[str]]) -> None:
         """Put each row where the parents' states at its start say."""
         rows = {self.configuration(number): number for number in range(len(self.cells))}
-        labels = [tuple(_state(cell, axis.values) for cell, axis in zip(cells, self.axes, strict=False)) for cells in block]
+        labels = [
+            tuple(_state(cell, axis.values) for cell, axis in zip(cells, self.axes, strict=False)) for cells in block
+        ]
         if unknown := next((each for each in labels if each not in rows), None):
             raise ModelError(f"this table has no row ({', '.join(unknown)})")
         numbers = [list(map(_probability, cells[len(self.axes) :])) for cells in block]

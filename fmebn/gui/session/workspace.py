@@ -19,7 +19,17 @@ from fmebn.ontology.checks import check_statements
 from fmebn.ontology.names import written
 from fmebn.ontology.rdf.imports import read_with_imports
 from fmebn.ontology.sources import checked, read_mebn
-from fmebn.ontology.statements import Document, Expectation, Fact, Finding, Member, Order, Placement, Scenario, Statement
+from fmebn.ontology.statements import (
+    Document,
+    Expectation,
+    Fact,
+    Finding,
+    Member,
+    Order,
+    Placement,
+    Scenario,
+    Statement,
+)
 from fmebn.ontology.text.parser import default_namespace, parse
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.text.printer import format_document
@@ -106,7 +116,9 @@ class Workspace(KnowledgeBase):
 
     def document(self) -> Document:
         document = super().document()
-        scenarios = (replace(each, statements=tuple(sorted(each.statements, key=_typed_last))) for each in document.scenarios)
+        scenarios = (
+            replace(each, statements=tuple(sorted(each.statements, key=_typed_last))) for each in document.scenarios
+        )
         return document._replace(scenarios=tuple(scenarios), placements=self.placements)
 
     def add_document(self, document: Document, *, replace: bool = False) -> None:

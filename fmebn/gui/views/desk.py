@@ -67,12 +67,12 @@ class Desk:
             what = f"{things[0].kind} {things[0].name}" if len(things) == 1 else f"{len(things)} things"
             self.session.apply(f"Delete {what}", lambda workspace: delete(workspace, things))
 
-    def file_to_read(self, title: str, types: FileTypes) -> list[Path]:
-        root = self.look.root
-        chosen = filedialog.askopenfilenames(
-            parent=root, title=title, filetypes=_file_types(types), initialdir=self._folder
+    def file_to_read(self, title: str, types: FileTypes) -> Path | None:
+        """Ask for one file: Tk's dialog for several splits a typed name at its spaces."""
+        chosen = filedialog.askopenfilename(
+            parent=self.look.root, title=title, filetypes=_file_types(types), initialdir=self._folder
         )
-        return list(map(Path, chosen))
+        return Path(chosen) if chosen else None
 
     def file_to_write(self, title: str, name: str, types: FileTypes) -> Path | None:
         ending = types[0][1][0]

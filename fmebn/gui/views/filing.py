@@ -37,9 +37,9 @@ class Filing:
     def new(self) -> None:
         self.leaving(lambda: self.session.open(blank))
 
-    def choose_files(self) -> None:
-        if paths := self.desk.file_to_read("Open a model, with any files of findings", READABLE):
-            self.open(paths)
+    def choose_file(self) -> None:
+        if path := self.desk.file_to_read("Open a model", READABLE):
+            self.open([path])
 
     def choose_store(self) -> None:
         if directory := filedialog.askdirectory(parent=self.banner, title="Open a store", mustexist=True):
@@ -62,11 +62,11 @@ class Filing:
         self.leaving(lambda: self.session.open(partial(open_example, example), done=show))
 
     def add_files(self) -> None:
-        if paths := self.desk.file_to_read("Add findings or facts", READABLE):
-            self.session.apply("Add files", lambda workspace: workspace.load(*paths))
+        if path := self.desk.file_to_read("Add findings or facts", READABLE):
+            self.session.apply(f"Add {path.name}", lambda workspace: workspace.load(path))
 
     def import_ontology(self) -> None:
-        for path in self.desk.file_to_read("Import an ontology", [("Ontologies", list(SYNTAXES))]):
+        if path := self.desk.file_to_read("Import an ontology", [("Ontologies", list(SYNTAXES))]):
             self.session.apply(f"Import {path.name}", partial(import_ontology, path=path))
 
     def save(self, then: Action | None = None) -> None:

@@ -22,7 +22,7 @@ MOST_COLUMNS = 60
 
 
 def import_table(desk: Desk) -> None:
-    for path in desk.file_to_read("Import a table", TABLES)[:1]:
+    if path := desk.file_to_read("Import a table", TABLES):
         ImportSheet(desk, path)
 
 
@@ -110,8 +110,8 @@ class ImportSheet(Sheet):
             self.mapping = mapping
             self._preview()
 
-        if paths := self.desk.file_to_read("Open a mapping", MAPPINGS):
-            self.desk.session.run("Reading the mapping", lambda _: TableMapping.read(paths[0]), use, self._failed)
+        if path := self.desk.file_to_read("Open a mapping", MAPPINGS):
+            self.desk.session.run("Reading the mapping", lambda _: TableMapping.read(path), use, self._failed)
 
     def _import(self) -> None:
         def load(workspace: Workspace) -> None:

@@ -39,7 +39,7 @@ class LearnSheet(Sheet):
         return field
 
     def _choose(self, field: Field, title: str, types: FileTypes) -> None:
-        for path in self.desk.file_to_read(title, types)[:1]:
+        if path := self.desk.file_to_read(title, types):
             fill(field, str(path))
 
     def _learn(self) -> None:

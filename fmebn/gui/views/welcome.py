@@ -29,7 +29,7 @@ class Welcome(ttk.Frame):
         self.buttons.configure(padding=look.pad(0, 18, 0, 12))
         self.buttons.pack(fill="x")
         self.buttons.add("New theory", filing.new, style="Accent.TButton").pack(padx=look.pad(0, 3))
-        self.buttons.add("Open files…", filing.choose_files, style="TButton")
+        self.buttons.add("Open…", filing.choose_file, style="TButton")
         self.buttons.add("Open a store…", filing.choose_store, style="TButton")
         self.links: dict[str, ttk.Label] = {}
         rows = [(name, each.title, partial(filing.open_example, each)) for name, each in openable_examples().items()]

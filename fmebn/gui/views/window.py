@@ -189,7 +189,7 @@ class Window:
         return {
             "File": [
                 Command("New theory", filing.new, ["Ctrl+N"]),
-                Command("Open files…", filing.choose_files, ["Ctrl+O"]),
+                Command("Open…", filing.choose_file, ["Ctrl+O"]),
                 Command("Open a store…", filing.choose_store, ["Ctrl+Shift+O"]),
                 None,
                 Command("Save", filing.save, ["Ctrl+S"]),

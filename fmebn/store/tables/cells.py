@@ -105,7 +105,8 @@ class Cells:
             try:
                 domain.memberships(evidence := parse_evidence(text, variable, self.theory))
             except ModelError as error:
-                raise ModelError(f"cannot read {text!r}: {error.problems[0].message}") from None
+                cause = error.problems[0].message
+                raise ModelError(cause if repr(text) in cause else f"cannot read {text!r}: {cause}") from None
             return evidence
 
         found = self._each(read, domain.states)
