@@ -18,7 +18,7 @@ from urllib.request import urlopen
 import fmebn
 from benchmarks.timing import note_gap, print_row, timed
 from fmebn.bundled import example
-from fmebn.tabular import csv_text
+from fmebn.tabular.writing import csv_text
 
 MODEL = example("harbour").sources[0]
 COMMAND = [sys.executable, "-m", "fmebn"]

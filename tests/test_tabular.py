@@ -4,7 +4,8 @@ import random
 import pytest
 
 from fmebn import FmebnError, ModelError
-from fmebn.tabular import csv_text, read_table
+from fmebn.tabular.reading import read_table
+from fmebn.tabular.writing import csv_text
 
 COLUMNS = {"Ship": ["aurora", "Zoë, II"], "Speed": ["19", ""]}
 

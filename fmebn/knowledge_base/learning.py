@@ -19,7 +19,7 @@ from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.tables.cells import Cells
 from fmebn.store.tables.mapping import Column, TableMapping
 from fmebn.store.tables.roles import by_header, declared_names
-from fmebn.tabular import Table
+from fmebn.tabular.table import Table
 
 if TYPE_CHECKING:
     from fmebn.reasoner.inference.network import Network

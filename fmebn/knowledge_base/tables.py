@@ -10,7 +10,7 @@ from fmebn.knowledge_base.sources import Source
 from fmebn.store.quads import Overlay
 from fmebn.store.tables.importing import Preview, preview
 from fmebn.store.tables.mapping import as_mapping, is_mapping
-from fmebn.tabular import is_table
+from fmebn.tabular.reading import is_table
 
 
 class Tables(Editing):

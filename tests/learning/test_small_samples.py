@@ -12,7 +12,7 @@ from fmebn.reasoner.learning.hazard import monthly_indicators
 from fmebn.reasoner.learning.k2 import k2
 from fmebn.reasoner.learning.levels import LevelRecipe
 from fmebn.reasoner.learning.predictor import Dataset
-from fmebn.tabular import read_table
+from fmebn.tabular.reading import read_table
 from tests.oracle.experts import drawn_states
 from tests.oracle.networks import random_network
 from tests.support import EXAMPLES

@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> None:
     from fmebn.errors import listing
     from fmebn.reasoner.learning.evaluation import cross_validate, labelled
     from fmebn.reasoner.learning.predictor import dataset_of
-    from fmebn.tabular import read_table
+    from fmebn.tabular.reading import read_table
 
     recipes, table = _recipes(options), read_table(options.table, [options.target])
     data = labelled(dataset_of(table, options.target, options.ignore, numeric=options.model == "k2"))

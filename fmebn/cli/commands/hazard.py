@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> None:
 
     from fmebn.reasoner.learning.evaluation import cross_validate
     from fmebn.reasoner.learning.hazard import DATE, INDICATORS, LOSS, MONTH, monthly_indicators
-    from fmebn.tabular import read_table
+    from fmebn.tabular.reading import read_table
 
     readings = read_table(options.readings, [DATE, *(header for header, _ in INDICATORS.values())])
     months, data = monthly_indicators(readings, read_table(options.losses, [MONTH, LOSS]))

@@ -21,7 +21,7 @@ from fmebn.ontology.text.phrases import expression_text
 from fmebn.ontology.theory import Resident, Theory
 from fmebn.ontology.values import Value
 from fmebn.rows import row_fault
-from fmebn.tabular import inert
+from fmebn.tabular.writing import inert
 
 SAMPLES = {"count": (0, 1, 2, 3, 4), "share": (0, 0.25, 0.5, 0.75, 1)}
 """The values shown for what has too many."""

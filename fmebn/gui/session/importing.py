@@ -8,7 +8,8 @@ from fmebn.errors import ModelError, Problem
 from fmebn.knowledge_base import KnowledgeBase
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.store.tables.mapping import TableMapping
-from fmebn.tabular import Table, read_table
+from fmebn.tabular.reading import read_table
+from fmebn.tabular.table import Table
 
 MOST_LINES = 50
 

@@ -14,7 +14,7 @@ from fmebn.gui.views.widgets import Column, Field, Listing, clear, fill, on, par
 from fmebn.pictures.bars import printable
 from fmebn.store.tables.mapping import Column as Role
 from fmebn.store.tables.mapping import TableMapping
-from fmebn.tabular import EXTENSIONS
+from fmebn.tabular.reading import EXTENSIONS
 
 TABLES, MAPPINGS = [("Tables", EXTENSIONS)], [("Mappings", [".toml"])]
 SKIPPED = "(not read)"

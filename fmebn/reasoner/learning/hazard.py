@@ -9,7 +9,7 @@ import numpy as np
 from fmebn.errors import ModelError
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.learning.predictor import Dataset
-from fmebn.tabular import Table
+from fmebn.tabular.table import Table
 
 DATE, MONTH, LOSS = "date", "month", "loss"
 

@@ -13,7 +13,7 @@ from fmebn.reasoner.learning.columns import read_columns
 from fmebn.reasoner.learning.k2 import Arcs, k2
 from fmebn.reasoner.learning.predictor import smoothed
 from fmebn.reasoner.learning.samples import single_instances
-from fmebn.tabular import MISSING
+from fmebn.tabular.table import MISSING
 
 
 def network_of(theory: Theory) -> Network:

@@ -15,7 +15,7 @@ from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.propagation import propagate_batch
 from fmebn.reasoner.learning.blanks import table_over
 from fmebn.reasoner.learning.theories import DECIMALS
-from fmebn.tabular import MISSING, Table, folded
+from fmebn.tabular.table import MISSING, Table, folded
 
 SERIALS = ("id", "index", "row", "rowid", "unnamed:0", "#")
 """Columns that number the rows. In a table sorted by class they would give the answer away."""

@@ -12,7 +12,7 @@ from fmebn.ontology.theory import Theory
 from fmebn.reasoner.inference.arrays import Floats
 from fmebn.reasoner.learning.classifying import Recipe
 from fmebn.reasoner.learning.predictor import LARGEST, Dataset, unused
-from fmebn.tabular import cell_text
+from fmebn.tabular.table import cell_text
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

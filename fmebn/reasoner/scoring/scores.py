@@ -15,7 +15,7 @@ from fmebn.files import PathLike, extension, write_atomically
 from fmebn.ontology.names import Arguments, Atom
 from fmebn.reasoner.inference.beliefs import Belief
 from fmebn.reasoner.scoring.sheets import Sheet
-from fmebn.tabular import csv_text
+from fmebn.tabular.writing import csv_text
 
 Key = str | Arguments
 

@@ -18,7 +18,7 @@ from fmebn.ontology.rdf.decoding import TRUTHS
 from fmebn.ontology.rdf.vocabulary import PREFIXES, XSD
 from fmebn.pictures.bars import printable
 from fmebn.progress import report
-from fmebn.tabular import csv_text
+from fmebn.tabular.writing import csv_text
 
 SOLUTION_FORMATS = {
     "json": "application/sparql-results+json",

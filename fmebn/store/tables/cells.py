@@ -22,7 +22,7 @@ from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
 from fmebn.store.tables.mapping import Column
 from fmebn.store.tables.steps import Clock, extended_order
-from fmebn.tabular import MISSING, Table, cell_text
+from fmebn.tabular.table import MISSING, Table, cell_text
 
 TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 COMPARED = 100_000

@@ -15,7 +15,8 @@ from fmebn.store.quads import Change, Quads
 from fmebn.store.tables.mapping import TableMapping
 from fmebn.store.tables.roles import declared_names
 from fmebn.store.tables.rows import Rows
-from fmebn.tabular import Table, read_table
+from fmebn.tabular.reading import read_table
+from fmebn.tabular.table import Table
 
 ROUNDS = 10
 """How often rows that the store objects to are left out and the rest tried again."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from fmebn.errors import Location, ModelError, unknown
 from fmebn.files import extension, read_text, write_atomically
-from fmebn.tabular import cell_text
+from fmebn.tabular.table import cell_text
 
 VERSION = 1
 

@@ -9,7 +9,7 @@ from fmebn.errors import ModelError, Problem, listing, unknown
 from fmebn.ontology.rdf.vocabulary import PREFIXES
 from fmebn.ontology.theory import EntityType, Relation, Resident, Theory
 from fmebn.store.tables.mapping import Column, TableMapping
-from fmebn.tabular import Table, folded
+from fmebn.tabular.table import Table, folded
 
 COMBINERS = ("first", "last", "mean", "min", "max")
 _WITH_UNIT = re.compile(r"(.+?)\s*[(\[](.+)[)\]]")

@@ -17,7 +17,7 @@ from fmebn.store.tables.cells import Cells
 from fmebn.store.tables.mapping import Column, TableMapping
 from fmebn.store.tables.roles import column_roles, ignored_columns, property_iri
 from fmebn.store.tables.steps import extended_order
-from fmebn.tabular import Table
+from fmebn.tabular.table import Table
 
 _SUMMARY = re.compile(r"(?i)(?:(?:grand |sub)?totals?|sum|average|mean)\b[ :]*")
 _COMBINERS: dict[str, Any] = {"mean": fmean, "min": min, "max": max}
