@@ -19,7 +19,7 @@ from fmebn.store.quads import Change, Quads
 from fmebn.store.remote import RemoteStore, is_endpoint
 
 Source = Any
-"""A file, a store's directory or its backup, an endpoint's URL, an rdflib graph, an owlready2 ontology or a frame."""
+"""A file, a store's directory or its backup, an endpoint's URL, a `Theory`, a graph, an ontology or a data frame."""
 
 
 def is_whole(source: Source) -> bool:
@@ -48,6 +48,8 @@ def read_any(sources: Sequence[Source], theory: Theory | None, entities: Iterabl
         if is_whole(source):
             with closing(open_whole(source)) as store:
                 copies.append(checked(stored_document(store)))
+        elif isinstance(source, Theory):
+            copies.append(checked(Document(source)))
         else:
             files.append(source if isinstance(source, str | os.PathLike) else graph_triples(source))
     theory = merged(copies).theory or theory

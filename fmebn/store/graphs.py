@@ -22,7 +22,7 @@ def graph_triples(source: Any) -> Triples:
     elif owlready2 and isinstance(source, owlready2.Ontology | owlready2.World):
         name, read = "owlready2 ontology", _from_owlready2
     else:
-        raise ModelError(f"a source is a path, a URL, a graph, an ontology or a frame, not a {type(source).__name__}")
+        raise ModelError(f"a source is a path, URL, theory, graph, ontology or frame, not a {type(source).__name__}")
     try:
         return Triples(name, read(source))
     except (SyntaxError, TypeError, ValueError) as error:
