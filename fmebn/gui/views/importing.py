@@ -78,7 +78,9 @@ class ImportSheet(Sheet):
         clear(frame)
         frame.columnconfigure(1, weight=1)
         for column, title in enumerate(("Column", "First values", "Means", "Unit")):
-            ttk.Label(frame, text=title, style="label.TLabel").grid(row=0, column=column, sticky="w")
+            ttk.Label(frame, text=title, style="label.TLabel").grid(
+                row=0, column=column, sticky="w", padx=look.pad(0, 12)
+            )
         self.rows = {}
         self._columns.configure(height=look.px(32 + 35 * min(len(trial.samples), 6.5)))
         for row, (header, sample) in enumerate(list(trial.samples.items())[:MOST_COLUMNS], 1):

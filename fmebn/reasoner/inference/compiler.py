@@ -4,6 +4,8 @@ Loading compiled kernels takes about half a second, and compiling them, once for
 seconds more. A small job takes milliseconds without them.
 """
 
+import atexit
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from fmebn.collector import paused
 from fmebn.progress import report
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -82,6 +85,7 @@ def warm_up() -> None:
     propagate(Layout([()], [np.full(2, 0.5)]), Evidence({}, {}), (0,))
 
 
+@paused()
 def _build_twins() -> None:
     """Give each new kernel a compiled twin, in a copy of its module in which kernels call each other's twins."""
     import numba
@@ -98,4 +102,6 @@ def _build_twins() -> None:
             scope["unsigned"] = np.uint64
         if not any(Path(twins[function].stats.cache_path).glob("*.nbi")):
             report("Compiling the engine; this happens once, and takes some seconds")
+        if not _compiled:
+            atexit.register(gc.freeze)  # Sweeping numba's objects at the exit would take a third of a second.
         _compiled.update(twins)

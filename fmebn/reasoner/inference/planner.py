@@ -316,7 +316,9 @@ def _allocate(cliques: Ints, summary: Floats) -> None:
 
 
 @kernel
-def build_plan(nodes: Ints, families: Ints, roles: Ints, pruning: int) -> tuple[Floats, Ints, Ints, Ints, Ints, Ints]:
+def build_plan(
+    nodes: Ints, families: Ints, roles: Ints, pruning: int, tries: int
+) -> tuple[Floats, Ints, Ints, Ints, Ints, Ints]:
     """Return the summary, cliques, axes, operands and strides, and where each target's marginal starts.
 
     An `UNADDRESSABLE` plan has no cliques, and its axes are the nodes of its widest clique.
@@ -330,7 +332,7 @@ def build_plan(nodes: Ints, families: Ints, roles: Ints, pruning: int) -> tuple[
         if roles[members[vertex]] & TARGET:
             last = vertex
             targets += 1
-    cells, order, later, later_ends = triangulate(states, scopes, scope_ends, last if targets == 1 else -1)
+    cells, order, later, later_ends = triangulate(states, scopes, scope_ends, last if targets == 1 else -1, tries)
     if cells > UNADDRESSABLE:
         widest = 0
         for step in range(len(order)):

@@ -6,12 +6,14 @@ import numpy as np
 
 from fmebn import limits
 from fmebn.errors import TooLarge, listing
-from fmebn.reasoner.inference.arrays import AXES, AXES_END, CELLS, OBSERVED, TARGET, WEIGHTED
-from fmebn.reasoner.inference.compiler import best
+from fmebn.reasoner.inference.arrays import AXES, AXES_END, CELLS, OBSERVED, TARGET, TOTAL_CELLS, WEIGHTED
+from fmebn.reasoner.inference.compiler import PATIENCE, best
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.planner import ANSWER, build_plan
 
 KEPT_PLANS = 32
+FEW_TRIES, MOST_TRIES = 4, 64
+"""The elimination orders that are tried at most: by the interpreted planner, and by the compiled one."""
 PLANNING_WORK = 60
 """Interpreted planning costs about as much for each arc and node as this many table cells."""
 
@@ -34,10 +36,12 @@ class Plan:
             roles[node] |= OBSERVED
         for node in weighted:
             roles[node] |= WEIGHTED
+        task = layout.nodes, layout.families, np.array(roles, np.int64), pruning
         build = best(build_plan, PLANNING_WORK * len(layout.families))
-        summary, self.cliques, self.axes, self.operands, self.strides, self.offsets = build(
-            layout.nodes, layout.families, np.array(roles, np.int64), pruning
-        )
+        plan = build(*task, FEW_TRIES if build is build_plan else MOST_TRIES)
+        if build is build_plan and plan[0][TOTAL_CELLS] > PATIENCE / 4:  # Running it will take compiled code anyway.
+            plan = best(build_plan, PATIENCE)(*task, MOST_TRIES)
+        summary, self.cliques, self.axes, self.operands, self.strides, self.offsets = plan
         self.cells, self.workspace, self.largest, self.result_cells = map(int, summary.tolist())
 
     def __str__(self) -> str:

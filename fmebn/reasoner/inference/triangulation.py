@@ -15,7 +15,6 @@ from fmebn.reasoner.inference.compiler import inner_kernel, kernel
 WEIGHTED_FILL, CLIQUE_WEIGHT, FILL_PER_STATE, PLAIN_FILL = range(4)
 HOPELESS = 1e30
 """A try is abandoned once its cliques hold this many cells."""
-MOST_TRIES = 64
 CELLS_PER_EDGE = 300
 """Another try is worthwhile while the best tree has this many cells for each edge that the search has made."""
 
@@ -193,7 +192,7 @@ def _eliminate(
 
 
 @kernel
-def triangulate(states: Ints, scopes: Ints, scope_ends: Ints, last: int) -> tuple[float, Ints, Ints, Ints]:
+def triangulate(states: Ints, scopes: Ints, scope_ends: Ints, last: int, tries: int) -> tuple[float, Ints, Ints, Ints]:
     """Order the vertices of the graph in which each scope is a clique.
 
     Returns the cells of all elimination cliques, the order, and for each step the neighbours that remained, as
@@ -209,7 +208,7 @@ def triangulate(states: Ints, scopes: Ints, scope_ends: Ints, last: int) -> tupl
     cells, order, later, later_ends = HOPELESS, states[:0], states[:0], states[:0]
     attempt = np.int64(0).item()
     effort = 0
-    while attempt < MOST_TRIES and min(cells, 1e9) > effort * CELLS_PER_EDGE:
+    while attempt < tries and min(cells, 1e9) > effort * CELLS_PER_EDGE:
         tried = _eliminate(states, scopes, scope_ends, last, attempt, cells, room)
         if tried[0] < 0:
             room *= 2
