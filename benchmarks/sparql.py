@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
@@ -59,9 +60,13 @@ def queries(ships):
         with fmebn.load(store) as kb:
             names = kb.entities("Ship")
             single, expected = timed(lambda: {name: kb.query(f"Hostile({name})")["true"] for name in names})
-        with fmebn.load(store) as kb:
-            one = each_of_a_hundred(kb.sparql, ships)
-            python, result = timed(lambda: kb.sparql(EVERY))
+        times = []
+        for _ in range(3):  # Each time on a store just opened, so that nothing is cached.
+            with fmebn.load(store) as kb:
+                one = each_of_a_hundred(kb.sparql, ships)
+                seconds, result = timed(kb.sparql, EVERY)
+                times.append(seconds)
+        python = median(times)
         assert len(result) == len(names) and all(abs(row["p"] - expected[row["s"]]) < 1e-9 for row in result)
 
         def command(text):

@@ -16,6 +16,7 @@ from fmebn.store.axioms import Axioms, Role, Subtypes
 from fmebn.store.layout import degree_node, ledger_node
 from fmebn.store.ledger import described
 from fmebn.store.quads import ANY, Graphs, Pair, Quads
+from fmebn.store.scans import distinct_nodes
 
 T = TypeVar("T")
 
@@ -25,6 +26,8 @@ Edge = tuple[Any, Any, T]
 GRADED = FM.subject, FM.predicate, FM.object
 DENIED = OWL.sourceIndividual, OWL.assertionProperty, OWL.targetIndividual
 """How a degree's node, and a negative assertion, name the triple that they are about."""
+FEW = 256
+"""So many members are found sooner by look-ups than by a query."""
 
 
 class Entailment:
@@ -111,11 +114,7 @@ class Entailment:
 
     def members(self, top: NamedNode, limit: int | None = None) -> dict[Any, float]:
         """Return the named members of a class with their degrees: all, or at least `limit` of them."""
-        typed = self.quads.match(RDF.type, [(None, kind) for kind in self.axioms.classes(top)], self.graphs, limit)
-        groups: list[list[Any]] = [[quad.subject for quad in quads] for quads in typed]
-        for role in self.axioms.typing_roles(top):
-            quads = self.quads.match(role.property, ANY, self.graphs, limit)[0]
-            groups.append([quad.object if role.inverted else quad.subject for quad in quads])
+        groups = self._candidates(top, limit)
         found = {node: 1.0 for group in groups for node in group if isinstance(node, NamedNode)}
         if self.occurs(FM.predicate, RDF.type):
             degrees = self.memberships(top, list(found))
@@ -123,6 +122,19 @@ class Entailment:
         if limit and len(found) < limit and any(len(group) >= limit for group in groups):
             return self.members(top, 4 * limit)
         return found
+
+    def _candidates(self, top: NamedNode, limit: int | None) -> list[list[Any]]:
+        """Return groups of nodes that something puts in a class. A group of `limit` or more may be cut short."""
+        classes, roles = self.axioms.classes(top), self.axioms.typing_roles(top)
+        is_long = not limit or limit > FEW
+        if is_long and (nodes := distinct_nodes(self.quads, classes, roles, self.graphs, limit)) is not None:
+            return [nodes]
+        matched = self.quads.match(RDF.type, [(None, kind) for kind in classes], self.graphs, limit)
+        groups: list[list[Any]] = [[quad.subject for quad in quads] for quads in matched]
+        for role in roles:
+            quads = self.quads.match(role.property, ANY, self.graphs, limit)[0]
+            groups.append([quad.object if role.inverted else quad.subject for quad in quads])
+        return groups
 
     def stated_degrees(self, triples: Sequence[Triple]) -> list[float | None]:
         """Return the degree stated for each triple, or None where there is none."""

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from fmebn.ontology.facts import Pattern, matches
 from fmebn.ontology.names import Arguments
 from fmebn.store.layout import Terms
-from fmebn.store.scans import parsed
 
 
 class Index:
@@ -47,7 +46,8 @@ class Subjects(Index):
         numbers = _numbers(self._by_text, texts)
         if unknown := [texts[place] for place in np.flatnonzero(numbers < 0).tolist()]:
             fresh = {text: number for number, text in enumerate(dict.fromkeys(unknown), len(self.tuples))}
-            tuples = [self.terms.arguments(subject, self.arity) or () for subject in parsed(list(fresh))]
+            read, arity = self.terms.arguments_at, self.arity
+            tuples = [(read(text[1:-1].decode(), arity) or ()) if text[:1] == b"<" else () for text in fresh]
             self._by_text |= fresh
             self._by_arguments.update(zip(tuples, fresh.values(), strict=True))
             self.tuples += tuples

@@ -133,16 +133,17 @@ class Terms:
 
     def arguments(self, subject: Any, count: int) -> Arguments | None:
         """Return what `subject` stands for, or None if that is not `count` named entities."""
-        if not isinstance(subject, NamedNode) or subject.value.startswith(TUPLE) == (count == 1):
+        return self.arguments_at(subject.value, count) if isinstance(subject, NamedNode) else None
+
+    def arguments_at(self, iri: str, count: int) -> Arguments | None:
+        """Do as `arguments` for the subject with this IRI."""
+        if iri.startswith(TUPLE) == (count == 1):
             return None
         if count == 1:
-            return (self.name(subject),)
-        parts = [part for part in subject.value.removeprefix(TUPLE).split(",") if part]
-        return tuple(map(self._name_in_tuple, parts)) if len(parts) == count else None
-
-    def _name_in_tuple(self, part: str) -> str:
-        iri = part.replace("%23", "#")
-        return self._named(unquote(iri) if "%" in iri else iri)
+            return (self._named(iri),)
+        text = iri.removeprefix(TUPLE).replace("%23", "#")
+        parts = list(filter(None, text.split(",")))
+        return tuple(map(self._named, map(unquote, parts) if "%" in text else parts)) if len(parts) == count else None
 
     def tuple_triples(self, arguments: Sequence[str]) -> list[tuple[NamedNode, NamedNode, NamedNode]]:
         if len(arguments) < 2:

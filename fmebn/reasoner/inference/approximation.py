@@ -28,8 +28,7 @@ PARTICLES, FEWEST_PARTICLES = 4096, 128
 SWEEPS = 30
 STRAYS = 0.3
 """How often a particle ignores the look-ahead, on average. Loops can make that far too sure of itself."""
-T_QUANTILE = 2.95
-"""Student's, for 99% and `FEWEST_RUNS`."""
+CONFIDENCE = 0.99
 
 
 class Factor(NamedTuple):
@@ -109,6 +108,8 @@ class Run(NamedTuple):
 
 def _pooled(runs: Sequence[Run]) -> tuple[Floats, Floats] | None:
     """Average the runs by the probability that each gives the evidence; the errors come from the jackknife."""
+    from scipy.special import stdtrit
+
     logs, marginals, sizes = map(np.array, zip(*runs, strict=True))
     if logs.max() == -math.inf:
         return None
@@ -117,8 +118,12 @@ def _pooled(runs: Sequence[Run]) -> tuple[Floats, Floats] | None:
     means = weights @ marginals
     others = (1 - np.eye(len(runs))) * weights
     left_out = others @ marginals / np.maximum(others.sum(axis=1, keepdims=True), 1e-300)
-    spread = T_QUANTILE * np.sqrt((len(runs) - 1) * left_out.var(axis=0))
-    unseen = math.log(100) * (weights**2 / sizes).sum()  # So much may belong to a state that no sample took.
+    # Where a few runs carry the weight, the spread among them is itself uncertain.
+    freedom = max(1 / (weights @ weights) - 1, 1.0)
+    spread = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt((len(runs) - 1) * left_out.var(axis=0))
+    unseen = (
+        -math.log(1 - CONFIDENCE) * (weights**2 / sizes).sum()
+    )  # So much may belong to a state that no sample took.
     return means, np.minimum(spread + unseen, 1.0)
 
 
