@@ -5,6 +5,7 @@ A stall is the longest time between two turns of Tk's event loop, from the start
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -37,7 +38,13 @@ def clicks(driver):
 
 
 def actions(driver, store):
-    window = driver.window
+    window, driver.patience = driver.window, 600
+
+    def rename(thing, name):
+        driver.desk.visit(thing)
+        driver.settle()
+        driver.submit(Name=name)
+
     yield "Open the store", lambda: driver.open(store)
     yield "Search the tree", lambda: (driver.enter(window.tree.search, "t4711"), driver.settle(0.5))
     yield "Clear the search", lambda: (driver.enter(window.tree.search, ""), driver.settle(0.5))
@@ -51,12 +58,12 @@ def actions(driver, store):
     yield "Show the text", lambda: driver.go("Text")
     yield "Draw a scale and its readings", lambda: driver.choose(Thing(Kind.SCALE, "Altitude"))
     yield "Run SPARQL", lambda: driver.click(driver.go("SPARQL").tools.buttons["Run"])
-    yield (
-        "Rename a variable",
-        lambda: (driver.choose(Thing(Kind.VARIABLE, "RFV", "Signature")), driver.submit(Name="Hop")),
-    )
-    yield "Undo that", lambda: driver.click(window.tools.buttons["Undo"])
+    yield "Rename a variable with no findings", partial(rename, Thing(Kind.VARIABLE, "Type", "Mission"), "Make")
+    yield "Rename an entity", partial(rename, Thing(Kind.ENTITY, "t1", "Target"), "first")
     yield "Save", lambda: driver.press("ctrl+s")
+    yield "Rename a variable with 95,000 findings", partial(rename, Thing(Kind.VARIABLE, "RFV", "Signature"), "Hop")
+    yield "Undo that", lambda: driver.click(window.tools.buttons["Undo"])
+    yield "Redo it, and save", lambda: driver.press("ctrl+y", "ctrl+s")
 
 
 def longest_stall(driver, action):

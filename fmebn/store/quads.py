@@ -18,6 +18,8 @@ ANY: Sequence[Pair] = [(None, None)]
 
 FEW_GRAPHS = 8
 """Up to this many graphs are scanned one by one, so that what the others hold costs nothing."""
+AT_ONCE = 4096
+"""Oxigraph keeps other threads waiting while it takes in a list of quads."""
 
 
 class Change(NamedTuple):
@@ -113,7 +115,9 @@ class Overlay:
         self._tokens.update(dict.fromkeys(change.predicates(), object()))
         for quad in change.removed:
             self.added.remove(quad)
-        self.added.extend(change.added)
+        added = iter(change.added)
+        while part := list(islice(added, AT_ONCE)):
+            self.added.extend(part)
         self.removed.update(*change)  # An added quad hides its twin in the base, so that none is seen twice.
 
     def match(

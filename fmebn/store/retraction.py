@@ -9,7 +9,7 @@ from pyoxigraph import DefaultGraph
 
 from fmebn.errors import Problem, QueryError
 from fmebn.ontology.names import Atom, written
-from fmebn.ontology.statements import Fact, Finding, Member, Order, Scenario, Statement
+from fmebn.ontology.statements import BASE, Fact, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.store.edits import Edit
 from fmebn.store.layout import Selection, Terms, scenario_graph, scenario_of
@@ -65,6 +65,16 @@ def entity_removal(terms: Terms, quads: Quads, entities: Collection[str]) -> Cha
     if unmet:
         raise QueryError(Problem(f"nothing is stated about {written(entity)}") for entity in sorted(unmet))
     return edit.change()
+
+
+def withdrawal(terms: Terms, quads: Quads, found: Sequence[Held]) -> tuple[Change, list[Scenario]]:
+    """Return the change that takes statements out of their scenarios, and the same statements to be put back."""
+    edit, grouped = Edit(terms, quads), defaultdict(list)
+    for held in found:
+        edit.retract(held)
+    for (statement, scenario), _ in Inventory(terms, quads, Selection()).placed(found):
+        grouped[scenario or BASE].append(statement)
+    return edit.change(), [Scenario(name, tuple(own)) for name, own in grouped.items()]
 
 
 def scenario_removal(terms: Terms, quads: Quads, name: str) -> Change:

@@ -35,6 +35,8 @@ def virtual_display(width=1920, height=1080, dpi=96):
 class Driver:
     """A window, and the means to act on it. A fault in one of its callbacks is raised by the next `settle`."""
 
+    patience = 60
+
     def __init__(self, display, state, size=(1366, 768), sources=()):
         import tkinter
 
@@ -65,7 +67,7 @@ class Driver:
             self.root.update()
             if self.faults:
                 raise self.faults.pop()
-            assert time.monotonic() < start + 60, "the window stays busy"
+            assert time.monotonic() < start + self.patience, "the window stays busy"
             quiet = 0 if self.session.jobs.busy else quiet + 1
             time.sleep(0.001)
 

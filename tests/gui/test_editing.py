@@ -2,6 +2,7 @@
 
 import pytest
 
+from fmebn import limits
 from fmebn.errors import FmebnError, ModelError
 from fmebn.gui.session import modelling, owl
 from fmebn.gui.session.browsing import outline, problems
@@ -81,20 +82,28 @@ def quads(bench):
         ),
     ],
 )
-def test_a_rename_reaches_everywhere_and_keeps_the_answer(bench, tmp_path, cli, thing, fields, query, state, gone):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_rename_reaches_everywhere_and_keeps_the_answer(
+    bench, tmp_path, cli, monkeypatch, thing, fields, query, state, gone, is_large
+):
+    if is_large:
+        monkeypatch.setattr(limits, "TEXT_STATEMENTS", 1)
     bench.open(HARBOUR)
     before = quads(bench)
     bench.fill(thing, **fields)
     assert not bench.questions
     assert gone not in bench.text
     bench.save(tmp_path / "renamed.mebn")
+    assert gone not in (tmp_path / "renamed.mebn").read_text(encoding="utf-8")
     (answer,) = cli("query", tmp_path / "renamed.mebn", "-q", query, "--json").json["answers"].values()
     assert answer[state] == pytest.approx(THREAT, abs=1e-4)
     bench.undo()
     assert quads(bench) == before
 
 
-def test_renaming_an_entity_spares_a_state_that_is_spelt_the_same(bench):
+@pytest.mark.parametrize("most", [1, limits.TEXT_STATEMENTS])
+def test_renaming_an_entity_spares_a_state_that_is_spelt_the_same(bench, monkeypatch, most):
+    monkeypatch.setattr(limits, "TEXT_STATEMENTS", most)
     bench.do(Workspace.retype, REFERENCES, True)
     bench.fill(Thing(Kind.ENTITY, "north", "Zone"), Name="polar")
     assert bench.theory.domains["Heading"].states == ("north", "south")
@@ -111,7 +120,9 @@ def test_a_rename_never_merges_two_things(bench):
     assert not bench.session.snapshot.unsaved
 
 
-def test_a_deletion_shows_what_it_breaks_and_waits(bench):
+@pytest.mark.parametrize("most", [1, limits.TEXT_STATEMENTS])
+def test_a_deletion_shows_what_it_breaks_and_waits(bench, monkeypatch, most):
+    monkeypatch.setattr(limits, "TEXT_STATEMENTS", most)
     bench.open(CHEST)
     bench.do(delete, [variable("Smokes", "Habit")])
     assert "Smokes" in bench.theory.variables

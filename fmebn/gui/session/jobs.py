@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from fmebn.errors import Cancelled, FmebnError
 from fmebn.progress import watching
 
+MANY_OBJECTS = 50_000
+
 
 class Progress(NamedTuple):
     stage: str
@@ -99,6 +101,9 @@ class Jobs:
             self._running = run, self._worker.submit(run.work)
         elif self._running and self._running[1].done():
             (run, future), self._running = self._running, None
+            if gc.get_count()[0] > MANY_OBJECTS:  # Age them unseen, or the next collection would look at each.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
             try:
                 result = future.result()

@@ -38,8 +38,9 @@ from fmebn.ontology.values import Value
 from fmebn.progress import report
 from fmebn.store.documents import document_change, stored_theory
 from fmebn.store.layout import THEORY, Selection, scenario_of
-from fmebn.store.listing import Inventory, mentions, subject_of
+from fmebn.store.listing import Held, Inventory, mentions, subject_of
 from fmebn.store.quads import Change, Overlay, Quads, only
+from fmebn.store.retraction import withdrawal
 
 V = TypeVar("V", bound=Value)
 
@@ -174,19 +175,42 @@ class Workspace(KnowledgeBase):
             if (self.folder / path).is_file():
                 yield from read_with_imports(self.folder / path).triples
 
-    def revise(self, theory: Theory, *changes: renaming.Rewrite) -> None:
-        """Put in an edited theory, with `changes` made to it and to every statement. What no longer fits is lost."""
+    def revise(self, theory: Theory, *changes: renaming.Rewrite, entity: str = "") -> None:
+        """Put in an edited theory, with `changes` made to it and to every statement. What no longer fits is lost.
+
+        Changes to names that the theory does not declare concern only the statements on `entity`.
+        """
         before = _rewritten(self.theory, changes)
         theory, losses = mended(_rewritten(theory, changes), before)
         self.losses += losses
         checked(Document(theory))
         self.placements = tuple(_carried(self.placements, self.theory, before, theory))
-        if not changes and _storage(self.theory).items() <= _storage(theory).items():
+        after = _storage(theory)
+        altered = [key for key, layout in _storage(self.theory).items() if after.get(key) != layout]
+        if not (altered or entity):
             self._put_theory(theory, refit=False)
-            return
-        document = self.document()
-        scenarios = tuple(self._refitted(document.scenarios, theory, changes))
-        self.replace_document(Document(theory, scenarios, (), document.triples))
+        elif (touched := self._touched(altered, entity)) is not None:
+            removal, old = withdrawal(self.model.terms, self.quads, touched)
+            scenarios = tuple(self._refitted(old, theory, changes))
+            self.quads.apply(removal)
+            self._put_theory(theory, refit=False)
+            self.quads.apply(document_change(self.quads, Document(scenarios=scenarios), theory))
+        else:
+            document = self.document()
+            scenarios = tuple(self._refitted(document.scenarios, theory, changes))
+            self.replace_document(Document(theory, scenarios, (), document.triples))
+
+    def _touched(self, altered: Sequence[tuple[str, str]], entity: str) -> list[Held] | None:
+        """Return the statements that an edit concerns, or None if all had better be written anew.
+
+        That keeps a small document's text tidy, and is needed where types or orders change.
+        """
+        if self.is_small or any(kind in ("theory", "class") for kind, _ in altered):
+            return None
+        inventory = Inventory(self.model.terms, self.quads, Selection())
+        found = inventory.search(None, [entity]) if entity else inventory.search([name for _, name in altered])
+        own = [held for held in found if scenario_of(held.graph) is not None]
+        return None if any(isinstance(held.statement, Order) for held in own) else own
 
     def _put_theory(self, theory: Theory, *, refit: bool) -> None:
         """Replace the theory. Reading every statement to see that it still fits is left out where it must."""
@@ -255,8 +279,8 @@ class Workspace(KnowledgeBase):
             for quad in found
         }
         moved = [Quad(*(after if term == before else term for term in quad.triple)) for quad in own]
-        self.revise(self.theory, renaming.of_entity(self.theory, {old: new}))
         self.quads.apply(Change(moved, own))
+        self.revise(self.theory, renaming.of_entity(self.theory, {old: new}), entity=old)
 
     def delete_entities(self, entities: Sequence[str]) -> None:
         said = (stored.statement for entity in entities for stored in self.statements(entity=entity))

@@ -16,6 +16,7 @@ from fmebn.files import PathLike
 from fmebn.gui.session.document import Session
 from fmebn.gui.session.focus import Focus
 from fmebn.gui.session.inquiry import Inquiry
+from fmebn.gui.session.jobs import Job
 from fmebn.gui.session.preferences import Preferences
 from fmebn.gui.session.recovery import Recovery
 from fmebn.gui.session.storage import openable_examples
@@ -47,6 +48,7 @@ from fmebn.gui.views.tree import TreeView
 from fmebn.gui.views.welcome import Welcome
 from fmebn.gui.views.widgets import Toolbar, on, rule
 from fmebn.pictures.bars import printable
+from fmebn.reasoner.inference.compiler import is_cached, warm_up
 
 PAGES = {
     "Diagram": DiagramView,
@@ -117,6 +119,8 @@ class Window:
         if sources:
             self.filing.open(sources)
         self.filing.offer_recovery()
+        if is_cached():  # Otherwise the third click would wait for it.
+            self.session.jobs.submit(Job("Loading the engine", warm_up, lambda _: None, self._failed, patient=True))
 
     def quit(self) -> None:
         if open_sheet(self.root) is None:

@@ -66,8 +66,12 @@ def note_query() -> None:
     """Use compiled kernels from a program's third query on, if that means loading them and not compiling them."""
     global _queries_left
     _queries_left -= 1
-    if _queries_left == 0 and any(Path(__file__).parent.glob("__pycache__/*.nbi")):
+    if _queries_left == 0 and is_cached():
         expect_more_work()
+
+
+def is_cached() -> bool:
+    return any(Path(__file__).parent.glob("__pycache__/*.nbi"))
 
 
 def expect_one_job() -> None:
