@@ -121,9 +121,9 @@ def _pooled(runs: Sequence[Run]) -> tuple[Floats, Floats] | None:
     # Where a few runs carry the weight, the spread among them is itself uncertain.
     freedom = max(1 / (weights @ weights) - 1, 1.0)
     spread = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt((len(runs) - 1) * left_out.var(axis=0))
-    unseen = (
-        -math.log(1 - CONFIDENCE) * (weights**2 / sizes).sum()
-    )  # So much may belong to a state that no sample took.
+    # What was expected this many times can still fail to happen: a state that no sample took, or a run like the
+    # most extreme one. Runs are heavy-tailed where the findings are unlikely, and then the spread alone is too small.
+    unseen = -math.log(1 - CONFIDENCE) * ((weights**2 / sizes).sum() + abs(left_out - means).max(axis=0))
     return means, np.minimum(spread + unseen, 1.0)
 
 
