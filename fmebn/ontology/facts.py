@@ -42,5 +42,11 @@ class Facts(Protocol):
     def referrers(self, variable: str, entities: Sequence[str]) -> list[list[Arguments]]:
         """For a variable whose states are entities, return the arguments at which it is known to be each."""
 
+    def unsettled(self, variable: str) -> Sequence[str] | None:
+        """For a variable of one argument whose states are entities, return the entities at which it is not known.
+
+        Others may be among them. None means that there is no quicker way to find them than by asking of each.
+        """
+
     def has_findings(self, variable: str) -> bool:
         """Return False only if the variable has no finding at all."""

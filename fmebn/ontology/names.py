@@ -69,7 +69,9 @@ class Names:
         for prefix, base in self._bases:
             if iri.startswith(base):
                 local = iri[len(base) :]
-                if (local.isalnum() and local.isascii()) or (local and self.iri(prefix + unquote(local)) == iri):
+                if local.isalnum() and local.isascii():
+                    return prefix + local
+                if local and self.iri(prefix + unquote(local)) == iri:
                     return prefix + unquote(local)
         return f"<{iri}>"
 

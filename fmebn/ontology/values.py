@@ -21,12 +21,9 @@ class Value:
     note: str = field(default="", compare=False, repr=False)
     remark: str = field(default="", compare=False, repr=False)
 
-    def parts(self) -> Sequence["Value"]:
-        """Return the values directly inside this one."""
-        return self._parts
-
     @cached_property
-    def _parts(self) -> Sequence["Value"]:
+    def parts(self) -> Sequence["Value"]:
+        """The values directly inside this one."""
         found: list[Value] = []
         for name in _field_names(self):
             content = getattr(self, name)
@@ -42,8 +39,8 @@ class Value:
         while stack:
             value = stack.pop()
             yield value
-            if value._parts and (enter is None or enter(value)):
-                stack += reversed(value._parts)
+            if value.parts and (enter is None or enter(value)):
+                stack += reversed(value.parts)
 
     def find(self, kind: type[V]) -> list[V]:
         """Return every value of a kind, at any depth."""

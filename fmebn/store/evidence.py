@@ -64,9 +64,9 @@ def read_evidence(terms: Terms, variable: str, term: Any, description: Sequence[
     if not isinstance(term, NamedNode):
         raise ModelError(f"a finding on {variable} is a state or a number, not an anonymous node")
     if not is_evidence_node(term):
-        name = terms.name(term)
-        local = term.value.replace("/", "#").rpartition("#")[2]
-        return State(name if name in domain.states or not domain.states else resolve(local, domain.states))
+        if (name := terms.name(term)) in domain.states or not domain.states:
+            return State(name)
+        return State(resolve(term.value.replace("/", "#").rpartition("#")[2], domain.states))
 
     properties: dict[NamedNode, Any] = {quad.predicate: quad.object for quad in description}
     try:

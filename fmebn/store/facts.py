@@ -20,6 +20,7 @@ from fmebn.store.evidence import is_evidence_node, read_evidence
 from fmebn.store.layout import FALSE, KEPT_TERMS, TRUE, Terms, argument_property, ledger_node, order_node
 from fmebn.store.ledger import described, place_of
 from fmebn.store.quads import Graphs, Pair, Quads
+from fmebn.store.scans import distinct_nodes
 
 T = TypeVar("T")
 
@@ -99,6 +100,12 @@ class StoredFacts:
     def referrers(self, variable: str, entities: Sequence[str]) -> list[list[Arguments]]:
         found = self.said_with(variable, list(map(self.terms.node, entities)))
         return [list(dict.fromkeys(said[0] for said in each)) for each in found]
+
+    def unsettled(self, variable: str) -> Sequence[str] | None:
+        terms, axioms, (kind,) = self.terms, self.entailment.axioms, self.theory.signatures[variable]
+        top, name = terms.classes[kind], terms.properties[variable]
+        found = distinct_nodes(self.quads, axioms.classes(top), axioms.typing_roles(top), self.graphs, None, name)
+        return found and sorted(terms.name(node) for node in found if isinstance(node, NamedNode))
 
     def has_findings(self, variable: str) -> bool:
         def read() -> bool:

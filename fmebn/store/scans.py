@@ -12,6 +12,7 @@ from fmebn.errors import StoreError
 from fmebn.ontology.rdf.vocabulary import RDF
 from fmebn.store.axioms import Role
 from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.layout import EVIDENCE
 from fmebn.store.quads import ANY, Graphs, Overlay, Quads
 
 
@@ -39,18 +40,28 @@ def scan(quads: Quads, predicate: NamedNode, graphs: Graphs, limit: int) -> byte
 
 
 def distinct_nodes(
-    quads: Quads, classes: Iterable[Any], roles: Iterable[Role], graphs: Graphs, limit: int | None
+    quads: Quads,
+    classes: Iterable[Any],
+    roles: Iterable[Role],
+    graphs: Graphs,
+    limit: int | None,
+    lacking: NamedNode | None = None,
 ) -> list[Any] | None:
     """Return each node that is typed by a class or is the subject of a role, or None if `match` must find them.
 
-    The store compares nodes by their hashes, and so spells each out only once.
+    Those that have an entity as their `lacking` property are left out. The store compares nodes by their hashes, and
+    so spells each out only once.
     """
     patterns = [("?x", RDF.type, kind) for kind in classes]
     patterns += [("?y", each.property, "?x") if each.inverted else ("?x", each.property, "?y") for each in roles]
     base = local_base(quads)
-    if base is None or any(isinstance(o, BlankNode) or base.version(p) != quads.version(p) for _, p, o in patterns):
+    if base is None or any(isinstance(term, BlankNode) for *_, term in patterns):
+        return None
+    if any(base.version(each) != quads.version(each) for each in {lacking or RDF.type, *(p for _, p, _ in patterns)}):
         return None
     union = " UNION ".join(f"{{ {s} {p} {o} }}" for s, p, o in patterns)
+    if lacking:
+        union += f' MINUS {{ ?x {lacking} ?o FILTER(isIRI(?o) && !STRSTARTS(STR(?o), "{EVIDENCE}")) }}'
     query = f"SELECT DISTINCT ?x {{ {union} }}" + (f" LIMIT {limit}" if limit else "")
     return parsed(_table(base, query, graphs).splitlines()[1:])
 

@@ -113,7 +113,7 @@ class Scope:
                 yield from replace(self, types={**self.types, **{v.name: v.type for v in variables}}).context(operand)
             case Known() | Not() | And() | Or() | Implies() | Hedge():
                 yield from self.power(formula)
-                for part in formula.parts():
+                for part in formula.parts:
                     yield from self.context(part)  # type: ignore[arg-type]
             case Truth() | Holds() | Same():
                 yield from self.fact(formula)
@@ -201,7 +201,7 @@ class LocalScope(Scope):
                     )
             case Not() | And() | Or() | Implies() | Hedge():
                 yield from self.power(formula)
-                for part in formula.parts():
+                for part in formula.parts:
                     yield from self.condition(part, fuzzy)  # type: ignore[arg-type]
             case Aggregate("any" | "all", over, operand):
                 yield from self.crowd(over, operand, formula, fuzzy)

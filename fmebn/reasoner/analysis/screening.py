@@ -44,5 +44,8 @@ class Screen:
     def facts(self, relation: str, patterns: Sequence[Pattern]) -> list[dict[Arguments, float]]:
         return self.base.facts(relation, patterns)
 
+    def unsettled(self, variable: str) -> None:
+        return None
+
     def has_findings(self, variable: str) -> bool:
         return self.base.has_findings(variable)

@@ -5,7 +5,7 @@ shows which branches are out of reach and which counts have passed their caps.
 """
 
 import math
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -50,13 +50,14 @@ class Liveness:
         self.template, self.tnorm = template, TNORMS[tnorm]
         self._picks = sum(1 << number for number, tally in enumerate(template.tallies) if tally.kind == "pick")
         self._inside: dict[int, list[int]] = {}
+        self._known: dict[tuple[float, ...], Span] = {}
 
     def of(self, totals: Totals) -> tuple[int, int]:
         """Return, as bits, the tallies that may still matter, and those whose values matter at all."""
         reached: list[Expression | Distribution] = [rule.antecedent for rule in self.template.resident.rules]
         live = self._picks
         for antecedent in list(reached):
-            live |= self._span(antecedent, totals, {}).live  # type: ignore[arg-type]
+            live |= self._whole(antecedent, totals).live  # type: ignore[arg-type]
         live |= self._distribution(self.template.distribution, totals, reached)
         return live, self._picks | sum({1 << number for part in reached for number in self._tallies_in(part)})
 
@@ -80,7 +81,7 @@ class Liveness:
             case Cases(branches, otherwise):
                 for branch in branches:
                     reached.append(branch.condition)
-                    span = self._span(branch.condition, totals, {})
+                    span = self._whole(branch.condition, totals)
                     live |= span.live | (self._distribution(branch.then, totals, reached) if span.high else 0)
                     if span.low:
                         return live
@@ -90,13 +91,24 @@ class Liveness:
             case NoisyMax():
                 reached.append(distribution)
                 return self._all_live(distribution)
-            case Row(entries) if self._tallies_in(distribution):
+            case Row() if self._tallies_in(distribution):
                 reached.append(distribution)
-                earlier: dict[str, Span] = {}
-                for entry in entries:
-                    earlier[entry.state] = self._span(entry.probability, totals, earlier)
-                    live |= earlier[entry.state].live
+                return self._whole(distribution, totals).live
         return live
+
+    def _whole(self, part: Expression | Row, totals: Totals) -> Span:
+        """Bound a condition, or find what decides a row. Either depends only on the tallies inside it."""
+        key = (id(part), *[totals[number] for number in self._tallies_in(part)])
+        if (span := self._known.get(key)) is None:
+            earlier: dict[str, Span] = {}
+            if isinstance(part, Row):
+                for entry in part.entries:
+                    earlier[entry.state] = self._span(entry.probability, totals, earlier)
+                span = Span(0.0, 1.0, reduce(int.__or__, (each.live for each in earlier.values()), 0))
+            else:
+                span = self._span(part, totals, earlier)
+            self._known[key] = span
+        return span
 
     def _span(self, expression: Expression, totals: Totals, earlier: dict[str, Span]) -> Span:
         span = self._bounds(expression, totals, earlier)
@@ -117,7 +129,7 @@ class Liveness:
             case Earlier(state):
                 return earlier[state]
             case Not() | Hedge() | And() | Or() | Implies() | Comparison() | Arithmetic():
-                parts = [self._span(part, totals, earlier) for part in expression.parts()]  # type: ignore[arg-type]
+                parts = [self._span(part, totals, earlier) for part in expression.parts]  # type: ignore[arg-type]
                 return self._combined(expression, parts)
         return UNKNOWN
 
@@ -147,6 +159,7 @@ class Liveness:
         raise TypeError(expression)
 
 
+@lru_cache(4096)
 def _arithmetic(operator: str, a: Span, b: Span) -> Span:
     if operator in ("min", "max"):
         lower, upper = sorted((a, b))

@@ -1,6 +1,7 @@
 """The facts as one grounding sees them: each is fetched once, and evidence is read as weights."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 from fmebn.errors import Location, ModelError, QueryError
@@ -153,7 +154,12 @@ class Situation:
         (kind,) = self.theory.signatures[variable]
 
         def read() -> list[Arguments]:
-            everyone = [(entity,) for entity in self.members(kind)]
+            refers = self.theory.variables[variable].entity_type and not self.theory.type_named[kind].ordered
+            if not refers or (some := self.facts.unsettled(variable)) is None:
+                some = list(self.members(kind))
+            else:
+                some = list(compress(some, self.memberships(kind, some)))
+            everyone = [(entity,) for entity in some]
             return [
                 own for own, state in zip(everyone, self.outcomes(variable, everyone), strict=True) if state is None
             ]

@@ -77,6 +77,9 @@ class Cohort:
     def order(self, type_name: str) -> Sequence[str]:
         return self.reader.situation.order(type_name)[0]
 
+    def unsettled(self, variable: str) -> None:
+        return None
+
     def has_findings(self, variable: str) -> bool:
         return self.reader.situation.has_findings(variable)
 
