@@ -6,12 +6,12 @@ import time
 GAPS = []
 
 
-def timed(work, *arguments):
+def timed(work, *arguments, **options):
     """Return the seconds that a call takes, and its result."""
     gc.disable()
     try:
         start = time.perf_counter()
-        result = work(*arguments)
+        result = work(*arguments, **options)
         return time.perf_counter() - start, result
     finally:
         gc.enable()

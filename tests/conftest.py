@@ -1,9 +1,11 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fmebn.cli import main
+from tests.gui.driver import Driver, missing, virtual_display
 from tests.support import SHARED, Run
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -33,3 +35,19 @@ def cli(capsys):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def display():
+    if reason := missing():
+        pytest.skip(reason)
+    with virtual_display() as name:
+        yield name
+        gc.collect()  # Tk's objects go while there is still a server.
+
+
+@pytest.fixture
+def driver(display, tmp_path):
+    made = Driver(display, tmp_path / "state")
+    yield made
+    made.close()

@@ -8,6 +8,17 @@ import fmebn
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SHARED = Path(os.environ.get("FMEBN_TEST_DATA", ROOT.parent / "shared" / "data"))
+TRACK_OF_SHIPS = """
+entity Ship, Step = ordered 1..%d
+fragment Motion(s: Ship, t: Step)
+  Moving(s, t): bool given Moving(s, prev t)
+    initially ~ 0.5
+    if Moving ~ 0.9
+    else ~ 0.2
+  Wake(s, t): bool given Moving(s, t)
+    if Moving ~ 0.8
+    else ~ 0.3
+"""
 
 
 class Run(NamedTuple):

@@ -67,9 +67,9 @@ def read_table(
         elif cells != header:
             lines.append(line)
             rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+            require_size(len(rows) * width, name)
             if len(rows) % 65536 == 0:
                 report(f"Reading {name}", len(rows))
-                require_size(len(rows) * width, name)
     if rejected and not lenient:
         raise ModelError(rejected)
     flat = list(chain.from_iterable(rows))

@@ -1,4 +1,3 @@
-import gc
 from functools import partial
 
 import pytest
@@ -8,7 +7,6 @@ from fmebn.gui.session.forms import form_of
 from fmebn.gui.session.inquiry import Inquiry
 from fmebn.gui.session.storage import open_files
 from fmebn.gui.session.workspace import Workspace
-from tests.gui.driver import Driver, missing, virtual_display
 
 
 class Bench:
@@ -79,19 +77,3 @@ def bench():
     made = Bench()
     yield made
     made.session.close()
-
-
-@pytest.fixture(scope="session")
-def display():
-    if reason := missing():
-        pytest.skip(reason)
-    with virtual_display() as name:
-        yield name
-        gc.collect()  # Tk's objects go while there is still a server.
-
-
-@pytest.fixture
-def driver(display, tmp_path):
-    made = Driver(display, tmp_path / "state")
-    yield made
-    made.close()

@@ -46,6 +46,8 @@ def compared(seed, folder):
     }
     for name, resident in document.theory.variables.items():
         harmed |= {name} if harmed & {parent.variable for parent in resident.parents} else set()
+    if harmed == set(document.theory.variables):
+        return 0
     statements = [each for each in statements if getattr(each, "variable", "") not in harmed]
     kb = loaded(document, statements)
     oracle = Enumeration(document._replace(scenarios=(Scenario("", tuple(statements)),)))

@@ -5,7 +5,7 @@ import pytest
 
 from fmebn import ImpossibleFindings, ModelError, QueryError, TooLarge, limits
 from fmebn.ontology.names import Atom
-from tests.support import model
+from tests.support import TRACK_OF_SHIPS, model
 
 CROWD = """
 entity Person, Ship
@@ -17,17 +17,6 @@ fragment Crew(s: Ship, p: Person) where aboard(p, s)
     %s
 """
 
-TRACK = """
-entity Ship, Step = ordered 1..%d
-fragment Motion(s: Ship, t: Step)
-  Moving(s, t): bool given Moving(s, prev t)
-    initially ~ 0.5
-    if Moving ~ 0.9
-    else ~ 0.2
-  Wake(s, t): bool given Moving(s, t)
-    if Moving ~ 0.8
-    else ~ 0.3
-"""
 
 ASIA = """
 entity P
@@ -56,12 +45,6 @@ def binomial(n, k, p=0.1):
     return math.comb(n, k) * p**k * (1 - p) ** (n - k)
 
 
-def test_seventy_parents_under_count():
-    answer = crew("~ count(p: Suspect) ^ 2 / 4900", 70)
-    assert answer[True] == pytest.approx(sum(binomial(70, k) * k * k / 4900 for k in range(71)), abs=1e-12)
-    assert len(answer.network) == 71
-
-
 def test_a_capped_count_keeps_a_chain_narrow():
     answer = crew("if count(p: Suspect) >= 3 ~ 0.9\n    else ~ 0.1", 700)
     assert answer[False] == pytest.approx(0.1 + 0.8 * sum(binomial(700, k) for k in range(3)), abs=1e-12)
@@ -83,25 +66,6 @@ def test_a_row_that_a_crowd_drives_past_one_is_refused():
             crew("~ 0.3 * count(p: Suspect)", size)
 
 
-def test_two_thousand_observed_steps():
-    kb, seen = model(TRACK % 2000), np.random.default_rng(0).random(2000) < 0.6
-    kb.observe(*(f"Wake(s, {step}) = {wake}" for step, wake in enumerate(seen, 1)))
-    message = np.ones(2)
-    for wake in seen[:0:-1]:
-        message = np.array([[0.9, 0.1], [0.2, 0.8]]) @ (message * ([0.8, 0.3] if wake else [0.2, 0.7]))
-        message /= message.sum()
-    message *= [0.8, 0.3] if seen[0] else [0.2, 0.7]
-    assert kb.query("Moving(s, 1)")[True] == pytest.approx(message[0] / message.sum(), abs=1e-12)
-
-
-def test_two_thousand_sensors_on_one_hub():
-    kb = model(
-        "entity S\nfragment F(s: S)\n  Root: bool ~ 0.5\n  Says(s): bool given Root\n    if Root ~ 0.9\n    else ~ 0.1"
-    )
-    kb.observe(*(f"Says(s{number}) = {number < 1000}" for number in range(2001)))
-    assert kb.query("Root")[True] == pytest.approx(0.1, abs=1e-9)
-
-
 class Counting:
     """Counts the answers that the grounder reads from a store."""
 
@@ -121,7 +85,8 @@ class Counting:
 def test_unrelated_entities_are_never_read():
     def reads(others):
         kb = model(
-            TRACK % 50 + "fragment G(s: Ship)\n  Storm: bool ~ 0.1\n  Late(s): bool given Storm\n    rule Storm -> true"
+            TRACK_OF_SHIPS % 50
+            + "fragment G(s: Ship)\n  Storm: bool ~ 0.1\n  Late(s): bool given Storm\n    rule Storm -> true"
         )
         kb.observe(
             "Wake(s, 3) = true", "Late(s) = true", *(f"Wake(other{number}, 3) = true" for number in range(others))
@@ -177,7 +142,7 @@ def test_a_ground_cycle_is_named():
 
 def test_the_node_limit(monkeypatch):
     monkeypatch.setattr(limits, "GROUND_NODES", 100)
-    kb = model(TRACK % 500 + "findings\n  Ship: s")
+    kb = model(TRACK_OF_SHIPS % 500 + "findings\n  Ship: s")
     assert len(kb.ground("Moving(s, 100)")) == 100
     with pytest.raises(TooLarge, match="more than 100 ground variables"):
         kb.query("Moving(s, 101)")

@@ -16,7 +16,6 @@ from fmebn.reasoner.inference.arrays import (
     CELLS,
     FAMILY,
     FAMILY_END,
-    HAS_ZERO,
     INPUTS,
     KIND,
     NODE_TABLE,
@@ -114,15 +113,20 @@ class Counter:
         """Count the cases that are known in full, and possible. Return a flag for each case."""
         layout, states = self.sample.layout, self.sample.states
         complete: Ints = states[self.nodes].min(axis=0) != UNKNOWN
-        for node in self.nodes:
-            if layout.nodes[node, HAS_ZERO]:
+        self._count(complete)
+        if self._certain[layout.values == 0].any():
+            for node in self.nodes:
                 complete &= layout.tables[node][tuple(states[[*layout.parents[node], node]])] > 0
-        known = states if complete.all() else states[:, complete]
+            self._count(complete)
+        return complete
+
+    def _count(self, cases: Ints) -> None:
+        layout, known = self.sample.layout, self.sample.states if cases.all() else self.sample.states[:, cases]
+        self._certain.fill(0)
         for node in self.nodes:
             table, start = layout.tables[node], layout.nodes[node, TABLE]
             counts = count_family(known, [*layout.parents[node], node], table.shape)
             self._certain[start : start + table.size] += counts.ravel()
-        return complete
 
     def _planned(self, cases: Ints) -> list[_Block]:
         sample, layout = self.sample, self.sample.layout
