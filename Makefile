@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/fmebn demo
 
 test: lint
-	$(BIN)/pytest -q -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -q -n auto --dist worksteal $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -47,8 +47,10 @@ def prowl_cases(*files):
 
 
 def prepared(case, kb=None):
-    """Load one of `prowl_cases`, or apply its entities and findings to `kb`."""
-    kb = kb or fmebn.load(*(SHARED / "prowl" / case[key] for key in ("model", "findings_file") if key in case))
+    """Load one of `prowl_cases`, or add all but its model to `kb`."""
+    kb = kb or fmebn.load(SHARED / "prowl" / case["model"])
+    if "findings_file" in case:
+        kb.load(SHARED / "prowl" / case["findings_file"])
     for kind, entities in case.get("order", {}).items():
         kb.set_order(kind, entities)
     for kind, entities in case.get("entities", {}).items():

@@ -31,9 +31,9 @@ def triples():
     return f"{text}    ~ noisy_or(a, b, c: A ~ 0.1)\nfindings\n  E: " + ", ".join(f"e{n}" for n in range(2000))
 
 
-def track():
-    text = "theory T\nentity S = ordered 1..900000\nfragment F(t: S)\n  A(t): bool given A(prev t) as Before\n"
-    return text + "    if Before ~ 0.9\n    else ~ 0.5"
+def crowd():
+    text = "theory T\nentity S = ordered 1..600000\nfragment F(t: S)\n  A(t): bool ~ 0.5\n  B: bool given A(t)\n"
+    return text + "    ~ noisy_or(t: A ~ 0.1)"
 
 
 def wide():
@@ -48,7 +48,7 @@ CASES = {
     "a range": ("a.mebn", lambda: "theory T\nentity S = ordered 1..1000000000000", ["check"], "1,000,000"),
     "table cells": ("a.bif", many_parents, ["query", "-q", "C"], "the table of C is past the limit"),
     "bindings": ("a.mebn", triples, ["query", "-q", "B"], "2,000,000"),
-    "ground nodes": ("a.mebn", track, ["query", "-q", "A(900000)"], "500,000"),
+    "ground nodes": ("a.mebn", crowd, ["query", "-q", "B"], "500,000"),
     "sheet cells": ("a.csv", wide, ["evaluate", "--target", "A"], "split the table"),
 }
 

@@ -56,11 +56,11 @@ def test_models_answer_the_same_after_conversion(shared, tmp_path, name, suffix)
     bare = fmebn.load(shared / "prowl" / name)
     path = tmp_path / f"copy{suffix}"
     assert bare.save(path).losses == []
+    converted = fmebn.load(path)
     for case in cases:
-        findings = [shared / "prowl" / case["findings_file"]] if "findings_file" in case else []
-        answer = prepared(case, fmebn.load(path, *findings)).query(case["query"])
+        answer = prepared(case, converted.scratch()).query(case["query"])
         assert dict(answer) == pytest.approx(case["posterior_float64"], abs=1e-9)
-    original = prepared(cases[0])  # This time the findings go into the file too.
+    original = prepared(cases[0], bare)  # This time the findings go into the file too.
     original.save(path)
     copy = fmebn.load(path)
     assert {(each.fragment, each.node) for each in copy.document().placements} >= {

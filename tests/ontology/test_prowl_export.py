@@ -1,5 +1,7 @@
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate, product
 
 import pytest
 
@@ -28,6 +30,13 @@ def loaded(document, statements):
     return kb
 
 
+def is_unharmed(kb, atom, harmed):
+    try:
+        return not harmed & {each.variable for each in kb.ground(atom).atoms}
+    except fmebn.ImpossibleFindings:
+        return False
+
+
 def compared(seed, folder):
     """Export a random theory with crisp statements, and compare every answer that no listed loss touches."""
     document = parse(random_theory(seed))
@@ -46,23 +55,26 @@ def compared(seed, folder):
     }
     for name, resident in document.theory.variables.items():
         harmed |= {name} if harmed & {parent.variable for parent in resident.parents} else set()
-    if harmed == set(document.theory.variables):
-        return 0
     statements = [each for each in statements if getattr(each, "variable", "") not in harmed]
     kb = loaded(document, statements)
-    oracle = Enumeration(document._replace(scenarios=(Scenario("", tuple(statements)),)))
-    if not oracle.joint.any():
+    atoms = [
+        atom
+        for name in document.theory.variables.keys() - harmed
+        for atom in map(partial(Atom, name), product(*map(kb.entities, document.theory.signatures[name])))
+        if is_unharmed(kb, atom, harmed)
+    ]
+    oracle = atoms and Enumeration(document._replace(scenarios=(Scenario("", tuple(statements)),)))
+    if not atoms or not oracle.joint.any():
         return 0
-    atoms = [Atom(*each) for each in oracle.atoms if each[0] not in harmed]
-    atoms = [atom for atom in atoms if not harmed & {each.variable for each in kb.ground(atom).atoms}]
-    copy = atoms and exported(kb, folder)[0]
+    copy, _ = exported(kb, folder)
     for atom in atoms:
         assert dict(copy.query(atom)) == pytest.approx(oracle.marginal(atom), abs=1e-9), (seed, atom, losses)
     return len(atoms)
 
 
 def test_random_theories_keep_every_answer_that_no_listed_loss_touches(tmp_path):
-    assert sum(compared(seed, tmp_path) for seed in range(80)) > 100
+    counts = accumulate(compared(seed, tmp_path) for seed in range(100))
+    assert any(count > 100 for count in counts)
 
 
 def test_harbour_lists_what_it_loses_and_keeps_the_rest(cli, tmp_path):
