@@ -166,12 +166,14 @@ def _update(change: Change) -> tuple[str, dict[NamedNode, Any]]:
         for quad in part:
             by_graph[isinstance(quad.graph_name, DefaultGraph)].append(quad)
         for is_default, own in by_graph.items():
-            numbers = " ".join(map(str, range(len(quads), len(quads) + len(own))))
+            numbers = " ".join(str(len(quads) + number) for number in range(len(own)))
             terms = " ".join(f"BIND(<urn:fmebn:{each}>(?n) AS ?{each})" for each in "spog"[: 4 - is_default])
             template = "?s ?p ?o" if is_default else "GRAPH ?g {?s ?p ?o}"
             operations.append(f"{verb} {{{template}}} WHERE {{VALUES ?n {{{numbers}}} {terms}}}")
             quads += own
-    keys = list(map(Literal, range(len(quads))))
-    columns = zip("spog", zip(*quads, strict=True), strict=True)
-    functions = {NamedNode(f"urn:fmebn:{name}"): dict(zip(keys, terms, strict=True)).get for name, terms in columns}
+    keys = [Literal(number) for number in range(len(quads))]
+    functions = {
+        NamedNode(f"urn:fmebn:{name}"): {key: quad[place] for key, quad in zip(keys, quads, strict=True)}.get
+        for place, name in enumerate("spog")
+    }
     return ";\n".join(operations), functions

@@ -9,6 +9,7 @@ from pyoxigraph import NamedNode, Quad
 
 from fmebn.errors import Location
 from fmebn.ontology.rdf.vocabulary import RDF
+from fmebn.progress import paced
 
 Pair = tuple[Any, Any]
 """A subject and an object; None matches any."""
@@ -118,7 +119,7 @@ class Overlay:
         added = iter(change.added)
         while part := list(islice(added, AT_ONCE)):
             self.added.extend(part)
-        self.removed.update(*change)  # An added quad hides its twin in the base, so that none is seen twice.
+        self.removed.update(*map(paced, change))  # An added quad hides its twin in the base.
 
     def match(
         self, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None = None
@@ -152,12 +153,18 @@ class Overlay:
 
     def change(self) -> Change:
         """Return the change that makes the base what this view shows."""
-        added = list(self.added)
-        return Change(added, self.removed.difference(added))
+        added = dict.fromkeys(paced(self.added))
+        return Change(added, [quad for quad in self.removed if quad not in added])
 
     def close(self) -> None:
         if self.owns_base:
             self.base.close()
+
+    def release(self) -> None:
+        """Forget the changes. Freeing them bit by bit lets other threads run."""
+        self.added = pyoxigraph.Store()
+        while self.removed:
+            self.removed.pop()
 
     def _visible(self, quads: list[Quad]) -> list[Quad]:
         return [quad for quad in quads if quad not in self.removed]

@@ -101,9 +101,8 @@ class Jobs:
             self._running = run, self._worker.submit(run.work)
         elif self._running and self._running[1].done():
             (run, future), self._running = self._running, None
-            if gc.get_count()[0] > MANY_OBJECTS:  # Age them unseen, or the next collection would look at each.
+            if gc.get_count()[0] > MANY_OBJECTS:  # They are still freed when unused, but never searched for cycles.
                 gc.freeze()
-                gc.unfreeze()
             gc.enable()
             try:
                 result = future.result()

@@ -38,7 +38,7 @@ from fmebn.ontology.values import Value
 from fmebn.progress import report
 from fmebn.store.documents import document_change, stored_theory
 from fmebn.store.layout import THEORY, Selection, scenario_of
-from fmebn.store.listing import Held, Inventory, mentions, subject_of
+from fmebn.store.listing import Inventory, mentions, subject_of
 from fmebn.store.quads import Change, Overlay, Quads, only
 from fmebn.store.retraction import withdrawal
 
@@ -91,6 +91,10 @@ class Workspace(KnowledgeBase):
         view.losses = []
         return view
 
+    def discard(self) -> None:
+        """Drop a draft's edits."""
+        cast(Overlay, self.quads).release()
+
     def net_change(self) -> Change:
         """Return just the quads that a draft has gained and lost, so that the change can be made backwards too."""
         overlay = cast(Overlay, self.quads)
@@ -111,7 +115,7 @@ class Workspace(KnowledgeBase):
             self.quads.apply(Change(removed=self.quads.graph(THEORY)))
             self.quads.apply(document_change(self.quads, Document(self.theory, (), self.placements), None))
             self.store.apply(self.net_change())
-            cast(Overlay, self.quads).owns_base = False
+            self.discard()
             self._content.quads, self._facts = Overlay(self.store, owns_base=True), None
             self._content.model = Model(self.theory)  # What the grounder remembers goes by the old overlay's versions.
 
@@ -189,10 +193,8 @@ class Workspace(KnowledgeBase):
         altered = [key for key, layout in _storage(self.theory).items() if after.get(key) != layout]
         if not (altered or entity):
             self._put_theory(theory, refit=False)
-        elif (touched := self._touched(altered, entity)) is not None:
-            removal, old = withdrawal(self.model.terms, self.quads, touched)
-            scenarios = tuple(self._refitted(old, theory, changes))
-            self.quads.apply(removal)
+        elif (touched := self._withdraw(altered, entity)) is not None:
+            scenarios = tuple(self._refitted(touched, theory, changes))
             self._put_theory(theory, refit=False)
             self.quads.apply(document_change(self.quads, Document(scenarios=scenarios), theory))
         else:
@@ -200,8 +202,8 @@ class Workspace(KnowledgeBase):
             scenarios = tuple(self._refitted(document.scenarios, theory, changes))
             self.replace_document(Document(theory, scenarios, (), document.triples))
 
-    def _touched(self, altered: Sequence[tuple[str, str]], entity: str) -> list[Held] | None:
-        """Return the statements that an edit concerns, or None if all had better be written anew.
+    def _withdraw(self, altered: Sequence[tuple[str, str]], entity: str) -> list[Scenario] | None:
+        """Take out and return the statements that an edit concerns, unless all had better be written anew.
 
         That keeps a small document's text tidy, and is needed where types or orders change.
         """
@@ -210,7 +212,11 @@ class Workspace(KnowledgeBase):
         inventory = Inventory(self.model.terms, self.quads, Selection())
         found = inventory.search(None, [entity]) if entity else inventory.search([name for _, name in altered])
         own = [held for held in found if scenario_of(held.graph) is not None]
-        return None if any(isinstance(held.statement, Order) for held in own) else own
+        if any(isinstance(held.statement, Order) for held in own):
+            return None
+        removal, scenarios = withdrawal(self.model.terms, self.quads, own)
+        self.quads.apply(removal)
+        return scenarios
 
     def _put_theory(self, theory: Theory, *, refit: bool) -> None:
         """Replace the theory. Reading every statement to see that it still fits is left out where it must."""
