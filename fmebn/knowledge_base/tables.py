@@ -8,7 +8,7 @@ from fmebn.errors import ModelError
 from fmebn.knowledge_base.editing import Editing
 from fmebn.knowledge_base.sources import Source
 from fmebn.store.quads import Overlay
-from fmebn.store.tables.importing import Preview, preview
+from fmebn.store.tables.importing import Preview, mapped_tables, preview
 from fmebn.store.tables.mapping import as_mapping, is_mapping
 from fmebn.tabular.reading import is_table
 
@@ -35,8 +35,9 @@ class Tables(Editing):
             draft = self.scratch()
             draft.load(*others, replace=replace)
             change = cast(Overlay, draft.quads).change()
-            for number, table in enumerate(tables, 1):
-                found = draft.preview_table(table, *mappings, replace=replace)
+            given = as_mapping(mappings[0] if mappings else None)
+            for number, (table, mapping) in enumerate(mapped_tables(draft.theory, tables, given), 1):
+                found = draft.preview_table(table, mapping, replace=replace)
                 draft.warnings += found.accepted(skip_bad_rows=skip_bad_rows)
                 change = change.then(found.change) if any(change) else found.change
                 if number < len(tables):

@@ -1,6 +1,6 @@
 """Works out what a table would add to a store. Nothing here writes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ from fmebn.collector import paused
 from fmebn.errors import ModelError, Problem
 from fmebn.ontology.statements import BASE, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
+from fmebn.ontology.theory import Theory
 from fmebn.store.edits import Edit
 from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import Selection, Terms
@@ -55,12 +56,28 @@ class Preview:
         return "\n".join(lines + [f"  line {each.at.line}: {statement_text(each)}" for each in first if each.at])
 
 
+def mapped_table(theory: Theory, source: Any, mapping: TableMapping) -> Table:
+    expected = [*mapping.columns, *declared_names(theory)]
+    options: dict[str, Any] = {"sheet": mapping.sheet, "encoding": mapping.encoding, "decimal": mapping.decimal}
+    return read_table(source, expected, lenient=True, **options)
+
+
+def mapped_tables(
+    theory: Theory, sources: Sequence[Any], mapping: TableMapping
+) -> Iterator[tuple[Table, TableMapping]]:
+    """Read tables in turn. One with none of the mapping's columns goes by its headers, if another has them."""
+    is_used = False
+    for number, source in enumerate(sources, 1):
+        table = mapped_table(theory, source, mapping)
+        applies = any(map(table.find, mapping.columns)) or (number == len(sources) and not is_used)
+        is_used |= applies
+        yield table, mapping if applies else replace(mapping, columns={})
+
+
 @paused()
 def preview(terms: Terms, quads: Quads, source: Any, mapping: TableMapping, *, replacing: bool = False) -> Preview:
     """With `replacing`, a finding takes the place of one that it contradicts. Otherwise its row is bad."""
-    expected = [*mapping.columns, *declared_names(terms.theory)]
-    options: dict[str, Any] = {"sheet": mapping.sheet, "encoding": mapping.encoding, "decimal": mapping.decimal}
-    table = read_table(source, expected, lenient=True, **options)
+    table = mapped_table(terms.theory, source, mapping)
     selection = Selection([mapping.scenario]) if mapping.scenario else Selection()
     rows = Rows(table, StoredFacts(terms, quads, selection), mapping)
     problems = list(rows.problems)

@@ -198,6 +198,18 @@ def test_a_bad_mapping(port, csv, text, message):
         port.load(csv("Ship\nx"), csv(text, "m.toml"))
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_plain_table_goes_beside_a_mapped_one(port, csv, step):
+    mapping = csv("version = 1\n[columns]\nvessel = 'Ship'\nbad = 'Hostile'", "m.toml")
+    plain = csv("Person,Suspect\np,yes", "plain.csv")
+    with pytest.raises(ModelError, match="unknown column 'vessel'"):
+        port.load(plain, csv("Ship\nx"), mapping)
+    with pytest.raises(ModelError, match="unknown column 'bad'"):
+        port.load(csv("vessel,bad\nx,no", "whole.csv"), csv("vessel,evil\ny,no"), mapping)
+    port.load(*[plain, csv("vessel,bad\nx,no")][::step], mapping)
+    assert port.query("Suspect(p)")["true"] == port.query("Hostile(x)")["false"] == 1
+
+
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_frames_are_sources(library):
     frame = pytest.importorskip(library).DataFrame({"Ship": ["x", "x"], "Hour": [0, 1], "Speed": [19.0, None]})
