@@ -22,13 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from pathlib import Path
 
+    from fmebn.errors import ModelError
     from fmebn.pictures.bars import printable
-    from fmebn.store.tables.mapping import is_mapping
+    from fmebn.store.tables.importing import drafted
+    from fmebn.store.tables.mapping import as_mapping, is_mapping
 
     if options.save and (Path(options.save).exists() or not is_mapping(options.save)):
         options.usage_error("--save takes the name of a .toml file that does not exist yet")
     with opened(options) as kb:
-        found = kb.preview_table(options.table, options.mapping)
+        try:
+            found = kb.preview_table(options.table, options.mapping)
+        except ModelError:
+            if options.save:
+                drafted(kb.theory, options.table, as_mapping(options.mapping)).save(options.save)
+                tell(f"wrote {options.save} as a draft; fill in what its columns mean")
+            raise
     print("\n".join(map(printable, repr(found).split("\n"))))
     tell(*found.warnings, *found.problems)
     if options.save:

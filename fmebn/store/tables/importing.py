@@ -14,7 +14,7 @@ from fmebn.store.facts import StoredFacts
 from fmebn.store.layout import Selection, Terms
 from fmebn.store.quads import Change, Quads
 from fmebn.store.tables.mapping import TableMapping
-from fmebn.store.tables.roles import declared_names
+from fmebn.store.tables.roles import by_header, declared_names
 from fmebn.store.tables.rows import Rows
 from fmebn.tabular.reading import read_table
 from fmebn.tabular.table import Table
@@ -72,6 +72,15 @@ def mapped_tables(
         applies = any(map(table.find, mapping.columns)) or (number == len(sources) and not is_used)
         is_used |= applies
         yield table, mapping if applies else replace(mapping, columns={})
+
+
+def drafted(theory: Theory, source: Any, mapping: TableMapping) -> TableMapping:
+    """List every column with what the mapping or its header says, even if the table cannot be loaded that way."""
+    table = mapped_table(theory, source, mapping)
+    given = {table.find(name): column for name, column in mapping.columns.items()}
+    return replace(
+        mapping, columns={header: given.get(header) or by_header(header, theory) for header in table.columns}
+    )
 
 
 @paused()

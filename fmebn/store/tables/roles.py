@@ -26,7 +26,8 @@ def column_roles(table: Table, theory: Theory, mapping: TableMapping) -> dict[st
     if not any(column.means for column in roles.values()):
         raise ModelError(
             f"no column is named like a type or variable ({listing(declared_names(theory))}); found "
-            f"{listing(list(map(repr, table.columns)))}. Rename the columns, or give a mapping",
+            f"{listing(list(map(repr, table.columns)))}. "
+            "Rename the columns, or give a mapping, which 'fmebn preview --save' drafts",
             table.header,
         )
     problems = []

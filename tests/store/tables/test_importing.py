@@ -238,6 +238,12 @@ def test_the_preview_command(cli, csv, tmp_path):
     assert TableMapping.read(tmp_path / "m.toml").columns["Speed"].arguments == ("Ship", "Hour")
 
 
+def test_a_mapping_is_drafted_for_headers_that_do_not_fit(cli, csv, tmp_path):
+    run = cli("preview", HARBOUR / "harbour.mebn", "--table", csv("mmsi,speed\n1,2"), "--save", tmp_path / "m.toml")
+    assert run.status == 1 and "draft" in run.err and "Speed needs a column of Ship" in run.err
+    assert TableMapping.read(tmp_path / "m.toml").columns == {"mmsi": Column(""), "speed": Column("Speed")}
+
+
 def test_noise_gives_statements_or_located_errors(port):
     rng = random.Random(0)
     words = [
