@@ -67,7 +67,10 @@ def opened(options: argparse.Namespace, *, warn: bool = True) -> Iterator["Knowl
             _warn(loaded)
         kb = loaded.within(options.scenarios) if options.scenarios else loaded
         state_entities(kb, options)
-        yield kb.assuming(*options.findings) if options.findings else kb
+        view = kb.assuming(*options.findings) if options.findings else kb
+        if warn:
+            tell(*view.warnings[len(kb.warnings) :])
+        yield view
 
 
 @contextmanager

@@ -15,6 +15,9 @@ from fmebn.ontology.text.findings import parse_statements
 from fmebn.store.documents import document_change, replacement
 from fmebn.store.edits import Edit
 from fmebn.store.embedded import EmbeddedStore
+from fmebn.store.facts import StoredFacts
+from fmebn.store.layout import Selection
+from fmebn.store.namesakes import missing_prefixes
 from fmebn.store.values import unusable_values
 
 
@@ -48,6 +51,8 @@ class Editing(Core):
                 self.quads.apply(change)
             doubts = unusable_values(self.facts, document.triples) if document.triples and self._loaded_theory else ()
             self.warnings = tuple(dict.fromkeys([*self.warnings, *document.warnings, *doubts]))
+            if placed:
+                self._note_missing_prefixes(statement for each in placed for statement in each.statements)
 
     @paused()
     def replace_document(self, document: Document) -> None:
@@ -67,7 +72,9 @@ class Editing(Core):
         With `scenario`, or `within` one scenario, they go into it, and replace only what applies there.
         """
         with self._lock:
-            (self.scenario(scenario) if scenario else self)._state(self._parsed(findings))
+            view = self.scenario(scenario) if scenario else self
+            view._state(self._parsed(findings))
+            self.warnings = view.warnings
 
     def assuming(self, *findings: str | Statement) -> Self:
         """Return a view in which these findings hold as well. The store is left as it is."""
@@ -128,3 +135,9 @@ class Editing(Core):
         edit = Edit(self.model.terms, self.quads, typed=True)
         edit.add(Scenario(self._home if scenario is None else scenario, tuple(statements)), self._selection)
         self.quads.apply(edit.change())
+        self._note_missing_prefixes(statements)
+
+    def _note_missing_prefixes(self, statements: Iterable[Statement]) -> None:
+        in_any_scenario = StoredFacts(self.model.terms, self.quads, Selection())
+        if doubts := list(missing_prefixes(in_any_scenario, statements)):
+            self.warnings = tuple(dict.fromkeys([*self.warnings, *doubts]))
