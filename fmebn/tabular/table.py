@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from functools import cached_property
@@ -25,6 +26,20 @@ NUMBER = {
 def folded(name: str) -> str:
     """Return what is left of a header without letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def skeleton(text: str) -> str:
+    """Return what a text shares with its slips: another letter case, another Unicode form, or a full stop after it."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
+def respellings(column: str, states: Iterable[str]) -> Iterator[str]:
+    """Warn of the first two states of a column that are probably one."""
+    seen: dict[str, str] = {}
+    for state in states:
+        if (other := seen.setdefault(skeleton(state), state)) != state:
+            yield f"warning: {column}: {other!r} and {state!r} count as two states; spell them alike if they are one"
+            return
 
 
 @dataclass(frozen=True)

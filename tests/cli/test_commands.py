@@ -92,3 +92,12 @@ def test_names_stay_text_in_pictures():
     for drawn in (answer, answer.network):
         texts = [element.text for element in ElementTree.fromstring(drawn._repr_svg_()).iter() if element.text]
         assert {name, f'X("{name}")'} <= set(texts)
+
+
+def test_states_that_look_alike_are_warned_of(cli, tmp_path):
+    (table := tmp_path / "t.csv").write_text("colour,kind\n" + "red,cat\nblue,dog\n" * 3 + "Red,cat\n")
+    for run in (
+        cli("evaluate", table, "--target", "kind", "--model", "bp", "--folds", "2"),
+        cli("structure", table, "-o", tmp_path / "t.bif"),
+    ):
+        assert run.status == 0 and run.err.count("two states") == 1 and "colour: 'Red' and 'red'" in run.err

@@ -51,6 +51,7 @@ def run(options: argparse.Namespace) -> None:
     from fmebn.reasoner.learning.evaluation import cross_validate, labelled
     from fmebn.reasoner.learning.predictor import dataset_of
     from fmebn.tabular.reading import read_table
+    from fmebn.tabular.table import respellings
 
     recipes, table = _recipes(options), read_table(options.table, [options.target])
     data = labelled(dataset_of(table, options.target, options.ignore, numeric=options.model == "k2"))
@@ -58,6 +59,8 @@ def run(options: argparse.Namespace) -> None:
         tell(f"left out: {listing(left_out)}")
     if unlabelled := len(table) - len(data.values):
         tell(f"left out for want of a {data.names[-1]}: {unlabelled:,} of the {len(table):,} rows")
+    for column, states in data.categories.items():
+        tell(*respellings(data.names[column], states))
     scores = {label: cross_validate(each.fit, data, options.folds, options.seed) for label, each in recipes.items()}
     model = next(iter(scores))
     if options.plot:

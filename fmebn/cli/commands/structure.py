@@ -10,6 +10,7 @@ examples:
 import argparse
 
 from fmebn.cli.learners import add_arcs, given, save_theory
+from fmebn.cli.terminal import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +26,7 @@ def run(options: argparse.Namespace) -> None:
     from fmebn.reasoner.formats.exports import EXPORTS, export
     from fmebn.reasoner.formats.lifting import lift
     from fmebn.reasoner.learning.networks import learn_structure
+    from fmebn.tabular.table import respellings
 
     network = learn_structure(options.table, **given(options, ("order", "most_parents", "required", "forbidden")))
     if extension(options.output) in EXPORTS:
@@ -32,4 +34,5 @@ def run(options: argparse.Namespace) -> None:
     else:
         save_theory(lift(network), options.output)
     for name, node in network.items():
+        tell(*respellings(name, node.states))
         print(printable(f"{name} given {', '.join(node.parents)}" if node.parents else name))

@@ -22,7 +22,7 @@ from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
 from fmebn.store.tables.mapping import Column
 from fmebn.store.tables.steps import Clock, extended_order
-from fmebn.tabular.table import MISSING, Table, cell_text
+from fmebn.tabular.table import MISSING, Table, cell_text, skeleton
 
 TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 COMPARED = 100_000
@@ -46,13 +46,13 @@ class Cells:
         if self.theory.type_named[kind].ordered:
             return self._steps(kind, self.facts.order(kind))
         known = self.facts.members(kind, COMPARED)
-        spellings = {_skeleton(name): name for name in known}
+        spellings = {skeleton(name): name for name in known}
         prefixed = {name.partition(":")[2]: name for name in known}
 
         def read(text: str) -> str:
             name = self._name(text)
             if name not in known:
-                if (other := spellings.setdefault(_skeleton(name), name)) != name:
+                if (other := spellings.setdefault(skeleton(name), name)) != name:
                     raise ModelError(f"{name!r} differs from {other!r} only in letter case or the like")
                 if name in prefixed and not self.notes:
                     self.notes.append(
@@ -171,10 +171,6 @@ class Cells:
         truth = TRUTHS.get(text.casefold().removesuffix(".0")) if set(states) == set(BOOLEAN) else None
         state = resolve(text.removesuffix(".0") if truth is None else cell_text(truth), states)
         return state if state in states else None
-
-
-def _skeleton(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _converter(scale: Scale, unit: str) -> Callable[[float], float]:
