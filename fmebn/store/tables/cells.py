@@ -182,7 +182,7 @@ def _converter(scale: Scale, unit: str) -> Callable[[float], float]:
     is_linear = math.isclose(zero + slope, one, rel_tol=1e-12)
 
     def convert(number: float) -> float:
-        value = zero + slope * number
+        value = float(f"{zero + slope * number:.15g}")  # The last digits are noise: 203 degF is just 95 degC.
         return value if is_linear and scale.low < value < scale.high else scale.converted(number, unit)
 
     return convert

@@ -55,6 +55,14 @@ def test_units_in_the_header_and_in_cells(port, csv):
     assert [each.evidence.value for each in found.statements] == pytest.approx([10, 40, 3600 / 1852], rel=1e-14)
 
 
+def test_a_converted_reading_has_no_noise():
+    kb = model(
+        "theory T\nentity P\nscale H 0..150 degC\n  a = falling(0, 150)\n  b = rising(0, 150)\n"
+        "fragment F(p: P)\n  Heat(p): H"
+    )
+    assert said(kb.preview_table({"P": ["x"], "Heat (degF)": [203]})) == ["Heat(x) = 95"]
+
+
 BAD = """Ship,Hour,Speed
 x,0,5
 x,1,99
