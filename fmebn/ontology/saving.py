@@ -9,6 +9,7 @@ from pyoxigraph import Quad, RdfFormat, Store, Triple
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, write_atomically
 from fmebn.ontology.prowl.individuals import PROWL2
+from fmebn.ontology.prowl.ubf import ontology_beside
 from fmebn.ontology.rdf.encoding import document_triples
 from fmebn.ontology.rdf.imports import read_with_imports
 from fmebn.ontology.rdf.syntaxes import SYNTAXES, write_triples
@@ -77,7 +78,7 @@ def _write_fuzzy_owl(document: Document, theory: Theory, target: Path, prefixes:
 def _write_prowl2(document: Document, theory: Theory, target: Path, prefixes: Mapping[str, str]) -> Saved:
     from fmebn.ontology.prowl.export import Export
 
-    ontology = target.with_suffix(".owl")
+    ontology = ontology_beside(target)
     if ontology.exists() and not target.exists():
         raise ModelError(f"this would replace {ontology.name}, which it does not belong to", Location(str(target)))
     export = Export(document, theory)

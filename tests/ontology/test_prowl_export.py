@@ -1,3 +1,4 @@
+import gzip
 import re
 from dataclasses import replace
 from functools import partial
@@ -128,3 +129,13 @@ def test_an_ontology_that_was_not_named_is_not_replaced(tmp_path):
     with pytest.raises(ModelError, match=r"would replace mine\.owl"):
         fmebn.load(EXAMPLES / "uav" / "uav.mebn").save(tmp_path / "mine.ubf")
     assert (tmp_path / "mine.owl").read_text() == "precious"
+
+
+@pytest.mark.parametrize("source", ["chain.ubf.gz", "chain.owl.gz"])
+def test_a_gzipped_pair_keeps_its_order(tmp_path, source):
+    body = "X(t): bool given X(prev t)\n    initially ~ 0.5\n    if X ~ 0.9\n    else ~ 0.5"
+    _, ontology = model(f"entity T = ordered {{a, b}}\nfragment F(t: T)\n  {body}").save(tmp_path / "chain.ubf.gz")
+    assert ontology.name == "chain.owl"
+    (tmp_path / "chain.owl.gz").write_bytes(gzip.compress(ontology.read_bytes()))
+    ontology.unlink()
+    assert fmebn.load(tmp_path / source).query("X(b)")["true"] == pytest.approx(0.5 * 0.9 + 0.5 * 0.5)

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from fmebn.files import PathLike, read_bytes
+from fmebn.files import PathLike, extension, read_bytes
 from fmebn.ontology.prowl.individuals import short_name
 
 _KINDS = {
@@ -58,8 +58,24 @@ class Ubf:
         return (x + width / 2, y + height / 2) if "position" in keys and math.isfinite(x + y + width + height) else None
 
 
+def ontology_beside(ubf: PathLike) -> Path:
+    """Return the usual place of a `.ubf` file's ontology.
+
+    >>> ontology_beside("Fleet.v2.ubf.gz").name
+    'Fleet.v2.owl'
+    """
+    return Path(ubf).with_name(f"{_stem(ubf)}.owl")
+
+
+def _stem(path: PathLike) -> str:
+    path = Path(path)
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
 def read_ubf(path: PathLike) -> Ubf:
-    ubf = Ubf(Path(path).with_suffix(".owl"))
+    ubf = Ubf(ontology_beside(path))
+    if not isfile(ubf.ontology) and isfile(packed := f"{ubf.ontology}.gz"):  # noqa: PTH113
+        ubf.ontology = Path(packed)
     fragment: dict[str, dict[str, str]] = {}
     node: dict[str, str] = {}
     order: list[str] = []
@@ -85,11 +101,11 @@ def read_ubf(path: PathLike) -> Ubf:
 
 def ubf_beside(ontology: Path) -> Ubf:
     """Read the `.ubf` of the same name in any letter case, or else one that names it; with none, no type is ordered."""
-    stem = ontology.name.lower().removesuffix(".gz").rpartition(".")[0]
-    beside = sorted(ontology.parent.glob("*.[uU][bB][fF]"))
-    found = [path for path in beside if path.stem.lower() == stem]
+    stem = _stem(ontology)
+    beside = sorted(path for path in ontology.parent.glob("*.[uU][bB][fF]*") if extension(path) == ".ubf")
+    found = [path for path in beside if _stem(path).lower() == stem.lower()]
     if found:
-        return read_ubf(min(found, key=lambda path: path.stem != ontology.stem))
+        return read_ubf(min(found, key=lambda path: _stem(path) != stem))
     return next((ubf for ubf in map(read_ubf, beside) if ubf.ontology == ontology), Ubf(ontology))
 
 
