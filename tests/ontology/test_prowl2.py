@@ -149,6 +149,22 @@ def test_a_node_is_never_its_own_parent(load):
     assert kb.query("Wet(tue)")["true"] == pytest.approx(0.2 * 0.9 + 0.8 * 0.2)
 
 
+def test_a_later_step_that_is_its_own_predecessor_is_refused(load):
+    script = "if any before have (Wet = true) [ true = .9, false = .1 ] else [ true = .2, false = .8 ]"
+    kb = load(
+        HEAD
+        + fragment("Order", day="Day")
+        + resident("Order", "Previous(day)", "Day")
+        + resident("Order", "First(day)")
+        + fragment("Rain", ["equalTo(before,Previous(day))", "not(First(day))"], day="Day", before="Day")
+        + resident("Rain", "Wet(day)", script=script, parents=["Wet(before)"])
+    )
+    kb.observe("Day: mon", "Previous(mon) = mon")
+    assert kb.assuming("First(mon) = true").query("Wet(mon)")["true"] == pytest.approx(0.2)
+    with pytest.raises(ModelError, match=r"cycle: Wet\(mon\) -> Wet\(mon\); check .* of First, Previous"):
+        kb.assuming("First(mon) = false").query("Wet(mon)")
+
+
 def test_an_ordinary_variable_of_a_supertype(load):
     text = YARD.replace(
         ':Cats.dog p:isSubstitutedBy "https://example.org/pets#Dog"', ':Cats.dog p:isSubstitutedBy "x#Pet"'

@@ -7,7 +7,7 @@ import numpy as np
 from fmebn import collector
 from fmebn.errors import ImpossibleFindings, ModelError, QueryError, listing, unknown
 from fmebn.ontology.distributions import Unusable
-from fmebn.ontology.expressions import Takes
+from fmebn.ontology.expressions import Holds, Takes
 from fmebn.ontology.facts import Facts
 from fmebn.ontology.names import Atom, written
 from fmebn.ontology.scales import Floats
@@ -66,7 +66,7 @@ class Grounder:
                 owners.append(number)
                 slots.append(len(tables) - 1)
             parents[number], tables[number] = [slots[slot] for slot in own.parents], own.table
-        _require_acyclic(atoms, arcs)
+        _require_acyclic(self.theory, atoms, arcs)
 
         # A crisp finding on the edge shields the query from its own parents, so any prior will do for it.
         edge = atoms[len(inner) :]
@@ -118,7 +118,7 @@ class Grounder:
         return not self.theory.type_named[kind].ordered and situation.facts.memberships(kind, [entity])[0] is not None
 
 
-def _require_acyclic(atoms: list[Atom], parents: list[list[int]]) -> None:
+def _require_acyclic(theory: Theory, atoms: list[Atom], parents: list[list[int]]) -> None:
     """Peel off nodes that have no children left; any that remain lie on a cycle or above one."""
     children = [0] * len(atoms)
     for own in parents:
@@ -138,10 +138,18 @@ def _require_acyclic(atoms: list[Atom], parents: list[list[int]]) -> None:
     while node not in path:
         path[node] = len(path)
         node = child_of[node]
-    cycle = [str(atoms[number]) for number in list(path)[path[node] :]]
-    raise ModelError(
-        f"the ground variables form a cycle: {' -> '.join(cycle) if len(cycle) < 9 else listing(cycle)} -> {cycle[0]}"
-    )
+    raise _cycle_error(theory, [atoms[number] for number in list(path)[path[node] :]])
+
+
+def _cycle_error(theory: Theory, cycle: list[Atom]) -> ModelError:
+    """Name the nodes, and the relations and variables by which their contexts choose parents."""
+    names = list(map(str, cycle))
+    formulas = [each for name in {atom.variable for atom in cycle} for each in theory.homes[name].context]
+    choosers = {part.relation for formula in formulas for part in formula.find(Holds)}
+    choosers.update(part.variable for formula in formulas for part in formula.find(Takes))
+    advice = f"; check what is stated, or left unknown, of {listing(sorted(choosers))}" if choosers else ""
+    route = " -> ".join(names) if len(names) < 9 else listing(names)
+    return ModelError(f"the ground variables form a cycle: {route} -> {names[0]}{advice}")
 
 
 def _is_doubtful(walk: Walk, atom: Atom, links: Sequence[Link]) -> bool:
