@@ -106,6 +106,14 @@ def test_a_tree_finds_what_naive_bayes_cannot():
     assert classifier.score(X[300:], y[300:]) > 0.9
 
 
+def test_row_numbers_do_not_give_a_sorted_class_away(cli, tmp_path):
+    rows = [f"{101 + n},{n + 1},{n % 2},{'ab'[n // 10]}" for n in range(20)]
+    (tmp_path / "sorted.csv").write_text("\n".join(["PatientId,Sample No,acid,y", *rows]))
+    run = cli("evaluate", tmp_path / "sorted.csv", "--target", "y", "--model", "fpbp", "--folds", "5")
+    assert "left out: PatientId, Sample No\n" in run.err
+    assert "50.0%" in run.out
+
+
 def test_evaluate_reads_a_messy_table_and_writes_a_plot_and_a_model(cli, tmp_path):
     header, *lines = IRIS.read_text().splitlines()
     rows = [f"{n};{line.replace(',', ';').replace('.', ',')}" for n, line in enumerate(lines)]

@@ -1,6 +1,7 @@
 """A network over the columns of a table, which predicts one of them from the others."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from fmebn.tabular.table import MISSING, Table, folded
 
 SERIALS = ("id", "index", "row", "rowid", "unnamed:0", "#")
 """Columns that number the rows. In a table sorted by class they would give the answer away."""
+SERIAL_ENDINGS = (*SERIALS, "no", "no.", "nr", "num", "number", "sample", "case", "record", "serial")
+"""A column whose name only ends like this is taken for one of those if it counts up by one."""
 LARGEST = 1e300
 """The difference of two readings must be a number too."""
 
@@ -40,7 +43,7 @@ class Dataset(NamedTuple):
 def dataset_of(table: Table, target: str, ignored: Iterable[str] = (), *, numeric: bool = False) -> Dataset:
     """Take a column as readings if it is `numeric` or mostly numbers; the target is otherwise always categories."""
     target, left_out = table.named(target), {table.named(name) for name in ignored}
-    left_out.update(name for name in table.columns if folded(name) in SERIALS)
+    left_out.update(name for name in table.columns if _is_serial(name, table.columns[name]))
     names = [*(name for name in table.columns if name != target and name not in left_out), target]
     if len(names) < 2 or not len(table):
         raise ModelError(f"this table needs rows, and a column to predict {target} from", table.header)
@@ -57,6 +60,14 @@ def dataset_of(table: Table, target: str, ignored: Iterable[str] = (), *, numeri
     for row, column in np.argwhere(abs(values) > LARGEST)[:1].tolist():
         raise ModelError(f"{names[column]}: this number is too large", table.at(row))
     return Dataset(names, values, categories)
+
+
+def _is_serial(name: str, cells: Sequence[str]) -> bool:
+    if folded(name) in SERIALS:
+        return True
+    if not (folded(name).endswith(SERIAL_ENDINGS) and all(cell.isdecimal() and len(cell) < 20 for cell in cells)):
+        return False
+    return all(int(later) - int(earlier) == 1 for earlier, later in pairwise(cells))
 
 
 def _is_number(table: Table, text: str, column: str) -> bool:
