@@ -62,9 +62,10 @@ class Plan:
         """Raise `TooLarge`, naming the nodes to blame, if the plan is past the memory budget."""
         if self.workspace > limits.PLAN_CELLS:
             names = list(dict.fromkeys(map(name, self.culprits)))
+            tied = f"; these variables are tied in one table: {listing(names)}" if names else ""
             raise TooLarge(
                 f"exact inference needs {8e-9 * self.workspace:.3g} GB, and the budget is "
-                f"{8e-9 * limits.PLAN_CELLS:.3g} GB; these variables are tied in one table: {listing(names)}"
+                f"{8e-9 * limits.PLAN_CELLS:.3g} GB{tied}"
             )
 
 
