@@ -13,7 +13,7 @@ from fmebn.reasoner.formats.lifting import lift
 from fmebn.reasoner.learning import posterior, whales
 from fmebn.reasoner.learning.blanks import Blanks
 from fmebn.reasoner.learning.estimators import Estimators
-from fmebn.reasoner.learning.intervals import most_likely_within, prior_intervals
+from fmebn.reasoner.learning.intervals import prior_intervals
 from fmebn.reasoner.learning.networks import network_of
 from fmebn.reasoner.learning.settings import METHODS
 from fmebn.reasoner.learning.space import Space
@@ -145,6 +145,18 @@ def test_true_products_are_never_taken_for_a_contradiction(uav, seed):
         )
     allowed = region_of(blanks, known)
     assert allowed.broken(allowed.interior) == []
+
+
+def most_likely_within(space, counts, low, high):
+    """Return the exact optimum that whales search for: each row is its counts, scaled and clipped to sum to 1."""
+    counts = counts + 1e-9 * (low + high)  # Settles the entries that have no counts.
+    least, most = np.full(len(space.widths), -50.0), np.full(len(space.widths), 50.0)
+    for _ in range(60):
+        middle = (least + most) / 2
+        result = np.clip(counts * np.exp(middle)[space.row_of], low, high)
+        short = space.row_sums(result) < 1
+        least, most = np.where(short, middle, least), np.where(short, most, middle)
+    return result
 
 
 def test_reference_values(reference, coins):

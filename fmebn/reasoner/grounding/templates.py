@@ -89,9 +89,6 @@ class Template:
         for crowd in self.crowds:
             crowd.searches = [search(group) for group in crowd.groups or [()]]
 
-    def tally_of(self, kind: str, owner: Value) -> int:
-        return self.tallies.index(Tally(kind, owner))
-
     def _aggregate(self, aggregate: Aggregate) -> None:
         groups = [group.names for group in aggregate.over]
         if aggregate.kind == "share":

@@ -30,15 +30,3 @@ def prior_intervals(space: Space, centre: Floats, low: Floats, high: Floats) -> 
     back = np.argsort(order)
     lower, upper = centre - np.where(others, tied, down)[back], centre + np.where(others, tied, up)[back]
     return np.clip(lower, low, centre), np.clip(upper, centre, high)
-
-
-def most_likely_within(space: Space, counts: Floats, low: Floats, high: Floats) -> Floats:
-    """Return the exact optimum that whales search for: each row is its counts, scaled and clipped to sum to 1."""
-    counts = counts + 1e-9 * (low + high)  # Settles the entries that have no counts.
-    least, most = np.full(len(space.widths), -50.0), np.full(len(space.widths), 50.0)
-    for _ in range(60):
-        middle = (least + most) / 2
-        result: Floats = np.clip(counts * np.exp(middle)[space.row_of], low, high)
-        short = space.row_sums(result) < 1
-        least, most = np.where(short, middle, least), np.where(short, most, middle)
-    return result
