@@ -21,8 +21,8 @@ from tests.support import ROOT
 PATROL = "SELECT (fm:probability(:Intention, :Patrol, :aew) AS ?p) {}"
 
 
-def output(folder, *command, **options):
-    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+def output(folder, *command):
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
 def try_endpoint(folder, fmebn):

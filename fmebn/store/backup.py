@@ -8,7 +8,7 @@ from pyoxigraph import DefaultGraph, Quad, RdfFormat
 from fmebn import limits
 from fmebn.errors import Location, ModelError
 from fmebn.files import PathLike, extension, read_bytes, read_start, write_atomically
-from fmebn.ontology.rdf.decoding import require_readable
+from fmebn.ontology.versions import require_readable
 from fmebn.progress import report
 from fmebn.store.layout import LEDGER
 from fmebn.store.ledger import FORMAT

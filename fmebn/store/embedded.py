@@ -13,8 +13,7 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad
 
 from fmebn.errors import Location, StoreError
 from fmebn.files import PathLike, write_atomically
-from fmebn.ontology.rdf.decoding import require_readable
-from fmebn.ontology.rdf.vocabulary import FORMAT_VERSION
+from fmebn.ontology.versions import FORMAT_VERSION, require_readable
 from fmebn.store.holding import NOTES, Hold
 from fmebn.store.layout import LEDGER
 from fmebn.store.ledger import FORMAT

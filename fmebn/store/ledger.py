@@ -7,9 +7,10 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Quad
 
 from fmebn.errors import Location
-from fmebn.ontology.rdf.vocabulary import FM, FORMAT_VERSION, RDFS
+from fmebn.ontology.rdf.vocabulary import FM, RDFS
 from fmebn.ontology.text.lines import Origin
 from fmebn.ontology.values import Value
+from fmebn.ontology.versions import FORMAT_VERSION
 from fmebn.store.layout import LEDGER, scenario_of
 from fmebn.store.quads import Quads, only
 

@@ -12,21 +12,15 @@ from fmebn.errors import Location, ModelError
 from fmebn.ontology.names import Names
 from fmebn.ontology.rdf.encoding import header
 from fmebn.ontology.rdf.schema import Field, class_of, fields_of, kinds
-from fmebn.ontology.rdf.vocabulary import FM, FORMAT_VERSION, OWL, RDF, RDFS
+from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS
 from fmebn.ontology.statements import Document, Placement, Scenario
 from fmebn.ontology.theory import Import, Theory
 from fmebn.ontology.values import Name, Value
+from fmebn.ontology.versions import require_readable
 
 V = TypeVar("V", bound=Value)
 
 TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-
-
-def require_readable(version: str, at: Location) -> None:
-    if not version.isdecimal() or int(version) > FORMAT_VERSION:
-        raise ModelError(
-            f"this has format version {version}; this fmebn reads up to {FORMAT_VERSION}, so upgrade it", at
-        )
 
 
 class Decoder:

@@ -7,11 +7,12 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from fmebn.ontology.names import Names, escaped
 from fmebn.ontology.rdf.schema import Field, class_of, fields_of
-from fmebn.ontology.rdf.vocabulary import FM, FORMAT_VERSION, OWL, RDF, RDFS, definitions
+from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS, definitions
 from fmebn.ontology.scales import Scale, Term
 from fmebn.ontology.statements import Document, Placement, Scenario
 from fmebn.ontology.theory import EntityType, Fragment, Relation, Resident, Theory
 from fmebn.ontology.values import Name, Value
+from fmebn.ontology.versions import FORMAT_VERSION
 
 NAMED = (Theory, EntityType, Relation, Scale, Term, Fragment, Resident, Scenario)
 """Kinds whose name is unique among their siblings."""

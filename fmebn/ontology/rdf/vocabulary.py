@@ -5,9 +5,6 @@ from importlib.resources import files
 
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
-FORMAT_VERSION = 1
-"""Of Fuzzy PR-OWL files and of stores. A reader refuses a higher one."""
-
 
 class Namespace:
     """Makes the terms of a vocabulary, as attributes or by subscript."""

@@ -19,6 +19,7 @@ from fmebn.ontology.text.findings import read_statements
 from fmebn.ontology.text.formulas import FormulaReader
 from fmebn.ontology.text.lines import Line, recovering, resolve, split_lines
 from fmebn.ontology.theory import Adverb, EntityType, Fragment, Import, Parent, Relation, Resident, Theory
+from fmebn.ontology.versions import require_readable
 from fmebn.progress import report
 
 SECTIONS = (
@@ -36,6 +37,8 @@ SECTIONS = (
     "findings",
     "layout",
 )
+
+_FORMAT = re.compile(r"format[ \t]+(\d+)(?=\s|$)", re.IGNORECASE)
 
 Resolver = Callable[[Import], Import]
 """Fills in the namespace of an imported file."""
@@ -55,6 +58,9 @@ def parse(text: str, source: str = "text", theory: Theory | None = None, resolve
 
     `theory` is the one that a file of findings speaks of.
     """
+    if marked := _FORMAT.match(text):  # First, since a newer format may not even split into lines as this one does.
+        require_readable(marked[1], Location(source, 1))
+        text = text[marked.end() :]
     problems: list[Problem] = []
     lines, closing_note = split_lines(text, source, problems)
     sections: dict[str, list[Line]] = defaultdict(list)

@@ -46,7 +46,8 @@ def learn_theory(
     region = region_of(blanks, [each for each in constraints if each not in waiting])
     result = fit(sample, region, blanks.written, settings)
     if all(table is None for table in result.tables):
-        raise QueryError(f"there is nothing to learn from {source}")
+        reasons = listing([f"{name} {reason}" for name, reason in blanks.kept.items()])
+        raise QueryError(f"there is nothing to learn from {source}{reasons and ': '}{reasons}")
     learnt = blanks.filled(None if table is None else table.round(DECIMALS) for table in result.tables)
     kept = {
         name: blanks.kept.get(name, "has no findings to learn from, or only formulas")

@@ -35,7 +35,7 @@ class Forecast(NamedTuple):
         return (
             f"{self.variable}: {self.atoms:,} to score, in about {self.seconds:,.1f} s on one core "
             f"and {self.memory / 1e6:,.0f} MB\n"
-            f"  sampled          {self.sampled:,}\n"
+            f"  tried            {self.sampled:,}\n"
             f"  in batches       {self.batched:,}\n"
             f"  shapes of batch  {self.shapes:,}\n"
             f"  failed           {self.failed:,}\n"

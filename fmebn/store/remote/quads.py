@@ -9,8 +9,8 @@ from typing import Any
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
 
 from fmebn.errors import StoreError
-from fmebn.ontology.rdf.decoding import require_readable
 from fmebn.ontology.rdf.vocabulary import FM
+from fmebn.ontology.versions import require_readable
 from fmebn.store.layout import LEDGER, SCENARIO
 from fmebn.store.quads import Change, Graphs, Pair
 from fmebn.store.remote.endpoint import Endpoint, Row
