@@ -117,7 +117,7 @@ class StoredColumns:
         numbers, texts = subjects.add(cells[:-1:2]), cells[1::2]
         shared: dict[bytes, bytes] = {}
         objects = np.full(len(subjects.tuples) + 1, None, object)
-        objects[numbers] = np.fromiter(map(shared.setdefault, texts, texts), object, len(texts))
+        objects[numbers] = np.fromiter((shared.setdefault(each, each) for each in texts), object, len(texts))
         for place in np.flatnonzero(np.bincount(numbers)[numbers] > 1).tolist():
             if objects[numbers[place]] != texts[place]:
                 objects[numbers[place]] = SEVERAL

@@ -115,9 +115,13 @@ class Edit:
                         self._record(entry, statement, number)
         self._count += len(statements) + 1
 
-    def retract(self, held: Held) -> None:
+    def lift(self, held: Held) -> None:
+        """Remove a statement that is to be put back, so without asking whether others need it."""
         self.removed.update(held.quads)
         self._dropped.append(held.entry)
+
+    def retract(self, held: Held) -> None:
+        self.lift(held)
         match held.statement:
             case Member(entity=entity):
                 self._unseated.add(entity)

@@ -110,6 +110,8 @@ class EmbeddedStore:
             if change.removed:  # Only an update can both remove and add in one transaction.
                 text, functions = _update(change)
                 self.rdf.update(text, custom_functions=functions)
+                while functions:  # Freeing their tables all at once would keep other threads waiting.
+                    functions.popitem()
             else:
                 self.rdf.extend(change.added)
         with self._failing("flushed, so it holds either all of this edit or none"):

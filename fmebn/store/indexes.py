@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -61,4 +60,4 @@ class Subjects(Index):
 
 def _numbers(known: dict[Any, int], keys: Sequence[Any]) -> NDArray[np.int64]:
     """Return the number of each key, or -1."""
-    return np.fromiter(map(known.get, keys, repeat(-1)), np.int64, len(keys))
+    return np.fromiter((known.get(key, -1) for key in keys), np.int64, len(keys))

@@ -99,7 +99,7 @@ def matching(
             quads: Iterable[Quad] = chain.from_iterable(find(None, predicate, term, name) for name in names)
         else:
             quads = (quad for quad in find(subject, predicate, term) if graphs[quad.graph_name])
-        found.append(list(islice(quads, limit)))
+        found.append(list(paced(islice(quads, limit))))
     return found
 
 
@@ -162,9 +162,9 @@ class Overlay:
 
     def release(self) -> None:
         """Forget the changes. Freeing them bit by bit lets other threads run."""
-        self.added = pyoxigraph.Store()
         while self.removed:
             self.removed.pop()
+        self.added = pyoxigraph.Store()
 
     def _visible(self, quads: list[Quad]) -> list[Quad]:
         return [quad for quad in quads if quad not in self.removed]

@@ -71,7 +71,7 @@ def withdrawal(terms: Terms, quads: Quads, found: Sequence[Held]) -> tuple[Chang
     """Return the change that takes statements out of their scenarios, and the same statements to be put back."""
     edit, grouped = Edit(terms, quads), defaultdict(list)
     for held in found:
-        edit.retract(held)
+        edit.lift(held)
     for (statement, scenario), _ in Inventory(terms, quads, Selection()).placed(found):
         grouped[scenario or BASE].append(statement)
     return edit.change(), [Scenario(name, tuple(own)) for name, own in grouped.items()]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar, cast
+from time import sleep
+from typing import NamedTuple, Self, cast
 
 from pyoxigraph import DefaultGraph, Quad, Triple
 
@@ -12,7 +12,7 @@ from fmebn import limits
 from fmebn.errors import ModelError, Problem, listing
 from fmebn.gui.session import renaming
 from fmebn.gui.session.mending import mended
-from fmebn.gui.session.things import nodes_of
+from fmebn.gui.session.revisions import carried, differences, rewritten
 from fmebn.knowledge_base import KnowledgeBase
 from fmebn.knowledge_base.core import Model
 from fmebn.ontology.checks import check_statements
@@ -34,15 +34,12 @@ from fmebn.ontology.text.parser import default_namespace, parse
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.text.printer import format_document
 from fmebn.ontology.theory import Import, Theory
-from fmebn.ontology.values import Value
 from fmebn.progress import report
 from fmebn.store.documents import document_change, stored_theory
 from fmebn.store.layout import THEORY, Selection, scenario_of
 from fmebn.store.listing import Inventory, mentions, subject_of
-from fmebn.store.quads import Change, Overlay, Quads, only
+from fmebn.store.quads import AT_ONCE, Change, Overlay, Quads, only
 from fmebn.store.retraction import withdrawal
-
-V = TypeVar("V", bound=Value)
 
 BLANK = Theory("Untitled", default_namespace("Untitled"))
 TEXT = "text"
@@ -92,8 +89,11 @@ class Workspace(KnowledgeBase):
         return view
 
     def discard(self) -> None:
-        """Drop a draft's edits."""
-        cast(Overlay, self.quads).release()
+        """Drop a draft's edits. Freeing many holds up the window, which then gets time to catch up."""
+        overlay = cast(Overlay, self.quads)
+        is_large = len(overlay.removed) > AT_ONCE
+        overlay.release()
+        sleep(0.05 * is_large)
 
     def net_change(self) -> Change:
         """Return just the quads that a draft has gained and lost, so that the change can be made backwards too."""
@@ -184,16 +184,16 @@ class Workspace(KnowledgeBase):
 
         Changes to names that the theory does not declare concern only the statements on `entity`.
         """
-        before = _rewritten(self.theory, changes)
-        theory, losses = mended(_rewritten(theory, changes), before)
+        before = rewritten(self.theory, changes)
+        theory, losses = mended(rewritten(theory, changes), before)
         self.losses += losses
         checked(Document(theory))
-        self.placements = tuple(_carried(self.placements, self.theory, before, theory))
-        after = _storage(theory)
-        altered = [key for key, layout in _storage(self.theory).items() if after.get(key) != layout]
-        if not (altered or entity):
+        self.placements = tuple(carried(self.placements, self.theory, before, theory))
+        renamed = [name for kind, name in differences(self.theory, before) if kind != "signature"]
+        altered = differences(before, theory)
+        if not (renamed or altered or entity):
             self._put_theory(theory, refit=False)
-        elif (touched := self._withdraw(altered, entity)) is not None:
+        elif (touched := self._withdraw(renamed, altered, entity)) is not None:
             scenarios = tuple(self._refitted(touched, theory, changes))
             self._put_theory(theory, refit=False)
             self.quads.apply(document_change(self.quads, Document(scenarios=scenarios), theory))
@@ -202,7 +202,9 @@ class Workspace(KnowledgeBase):
             scenarios = tuple(self._refitted(document.scenarios, theory, changes))
             self.replace_document(Document(theory, scenarios, (), document.triples))
 
-    def _withdraw(self, altered: Sequence[tuple[str, str]], entity: str) -> list[Scenario] | None:
+    def _withdraw(
+        self, renamed: Sequence[str], altered: Sequence[tuple[str, str]], entity: str
+    ) -> list[Scenario] | None:
         """Take out and return the statements that an edit concerns, unless all had better be written anew.
 
         That keeps a small document's text tidy, and is needed where types or orders change.
@@ -210,7 +212,8 @@ class Workspace(KnowledgeBase):
         if self.is_small or any(kind in ("theory", "class") for kind, _ in altered):
             return None
         inventory = Inventory(self.model.terms, self.quads, Selection())
-        found = inventory.search(None, [entity]) if entity else inventory.search([name for _, name in altered])
+        names = [*renamed, *(name for _, name in altered)]
+        found = inventory.search(None, [entity]) if entity else inventory.search(names)
         own = [held for held in found if scenario_of(held.graph) is not None]
         if any(isinstance(held.statement, Order) for held in own):
             return None
@@ -220,7 +223,7 @@ class Workspace(KnowledgeBase):
 
     def _put_theory(self, theory: Theory, *, refit: bool) -> None:
         """Replace the theory. Reading every statement to see that it still fits is left out where it must."""
-        current = self.theory if refit and _storage(self.theory) != _storage(theory) else None
+        current = self.theory if refit and differences(self.theory, theory) else None
         self._content.apply(document_change(self.quads, Document(theory), current), theory)
         self.warnings = checked(Document(theory)).warnings
 
@@ -228,13 +231,13 @@ class Workspace(KnowledgeBase):
         self, scenarios: Sequence[Scenario], theory: Theory, changes: Sequence[renaming.Rewrite]
     ) -> Iterator[Scenario]:
         """Drop the statements that do not fit a theory, but keep the entities that only those had mentioned."""
-        before, lost = _rewritten(self.theory, changes), []
+        before, lost = rewritten(self.theory, changes), []
         for scenario in scenarios:
             kept, dropped = list[Statement](), list[Statement]()
             for number, old in enumerate(scenario.statements):
                 if number % 1024 == 0:
                     report("Revising the statements", number, len(scenario.statements))
-                each = _rewritten(old, changes)
+                each = rewritten(old, changes)
                 (dropped if check_statements(theory, [each]) else kept).append(each)
             if dropped:
                 named = {pair for each in kept for pair in mentions(theory, each)}
@@ -308,10 +311,6 @@ def _typed_last(statement: Statement) -> tuple[int, str]:
     return 1 + [Order, Member, Fact, Finding, Expectation].index(type(statement)), subject_of(statement)[0]
 
 
-def _rewritten(value: V, changes: Iterable[renaming.Rewrite]) -> V:
-    return reduce(lambda each, change: each.rewrite(change), changes, value)
-
-
 def _having(quads: Quads, candidates: Iterable[Quad], present: bool) -> list[Quad]:
     """Return the candidates that are in a store, or those that are not."""
     return [
@@ -319,29 +318,3 @@ def _having(quads: Quads, candidates: Iterable[Quad], present: bool) -> list[Qua
         for quad in candidates
         if any(quads.match(quad.predicate, [(quad.subject, quad.object)], only(quad.graph_name), 1)[0]) == present
     ]
-
-
-def _storage(theory: Theory) -> dict[tuple[str, str], object]:
-    """Return all that decides how the statements on each name are stored, and whether they are acceptable."""
-    found: dict[tuple[str, str], object] = {("theory", ""): (theory.namespace, theory.names.prefixes, theory.adverbs)}
-    found |= {("class", each.name): each for each in theory.types}
-    found |= {("relation", each.name): each for each in theory.relations}
-    for name, each in theory.variables.items():
-        domain = theory.domains[name]
-        span = domain.scale and (domain.scale.low, domain.scale.high, domain.scale.unit, domain.scale.clamp)
-        found["variable", name] = theory.signatures[name], each.link, each.entity_type, set(domain.states), span
-    return found
-
-
-def _carried(placements: Iterable[Placement], old: Theory, renamed: Theory, new: Theory) -> Iterator[Placement]:
-    """Yield the placements of the nodes that remain, under their new names."""
-    names = {
-        (before.name, was.name): now.name
-        for before, after in zip(old.fragments, renamed.fragments, strict=True)
-        for was, now in zip(nodes_of(before), nodes_of(after), strict=False)
-    }
-    remaining = {(fragment.name, thing.name) for fragment in new.fragments for thing in nodes_of(fragment)}
-    for each in placements:
-        node = names.get((each.fragment, each.node), each.node)
-        if (each.fragment, node) in remaining:
-            yield replace(each, node=node)
