@@ -1,5 +1,6 @@
 """Answers the `Columns` protocol from RDF: by one scan of a property where that is cheaper than many look-ups."""
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -25,7 +26,7 @@ NUMERIC = (XSD.double, XSD.decimal, XSD.integer)
 TRIAL = 256
 """So many places are looked up one by one. That shows which variables are needed, and how many findings they have."""
 MOST_SCANNED = 4_000_000
-THREADS = 8
+THREADS = min(8, os.cpu_count() or 1)
 
 
 class StoredColumns:

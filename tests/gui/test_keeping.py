@@ -116,6 +116,21 @@ def test_a_store_changes_only_when_saved_and_undo_goes_back_past_that(bench, sto
     assert (probability, placement.x) == (0.125, 5)
 
 
+def test_edits_outlive_a_store_that_cannot_be_written(bench, store, monkeypatch):
+    def refuse(*_):
+        raise fmebn.StoreError("the disk is full")
+
+    opened(bench, store)
+    bench.do(Workspace.state, "Smokes(p1) = true")
+    with monkeypatch.context() as patch, pytest.raises(fmebn.StoreError):
+        patch.setattr(bench.read(lambda workspace: workspace.store), "apply", refuse)
+        bench.save()
+    assert bench.session.snapshot.unsaved and bench.belief("Smokes(p1)")["true"] == 1
+    bench.save()
+    bench.session.close()
+    assert fmebn.load(store).query("Smokes(p1)")["true"] == 1
+
+
 def test_a_large_store_is_paged_and_searched(bench, store):
     opened(bench, store)
     assert "findings" not in bench.text

@@ -89,7 +89,7 @@ class Workspace(KnowledgeBase):
         return view
 
     def discard(self) -> None:
-        """Drop a draft's edits. Freeing many holds up the window, which then gets time to catch up."""
+        """Drop the edits that wait in memory. Freeing many holds up the window, which then gets time to catch up."""
         overlay = cast(Overlay, self.quads)
         is_large = len(overlay.removed) > AT_ONCE
         overlay.release()
@@ -114,8 +114,13 @@ class Workspace(KnowledgeBase):
         if self.store:
             self.quads.apply(Change(removed=self.quads.graph(THEORY)))
             self.quads.apply(document_change(self.quads, Document(self.theory, (), self.placements), None))
-            self.store.apply(self.net_change())
-            self.discard()
+            change = self.net_change()
+            self.discard()  # The write needs the memory.
+            try:
+                self.store.apply(change)
+            except BaseException:
+                self.quads.apply(change)
+                raise
             self._content.quads, self._facts = Overlay(self.store, owns_base=True), None
             self._content.model = Model(self.theory)  # What the grounder remembers goes by the old overlay's versions.
 
