@@ -6,18 +6,16 @@ from fmebn.errors import StoreError
 from fmebn.files import PathLike
 from fmebn.knowledge_base.analysing import Analysing
 from fmebn.knowledge_base.checking import Checking
-from fmebn.knowledge_base.keeping import Keeping
+from fmebn.knowledge_base.evaluating import Evaluating
 from fmebn.knowledge_base.learning import Learning
-from fmebn.knowledge_base.scoring import Scoring
 from fmebn.knowledge_base.sources import Source, is_whole, open_whole
 from fmebn.knowledge_base.sparql import Sparql
-from fmebn.knowledge_base.tables import Tables
 from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.quads import Overlay, Quads
 from fmebn.store.remote import is_endpoint
 
 
-class KnowledgeBase(Analysing, Learning, Sparql, Scoring, Checking, Tables, Keeping):
+class KnowledgeBase(Analysing, Learning, Sparql, Evaluating, Checking):
     """A theory with its entities, facts and findings. Get one from `fmebn.load` or `fmebn.open`.
 
     An edit that fails changes nothing. Threads may share a knowledge base; their calls take turns.

@@ -151,3 +151,14 @@ def test_a_slip_in_a_column_of_numbers_is_named(cli, tmp_path):
         "iris.csv:2: SepalLength: '5.l' is not a number"
         in cli("evaluate", tmp_path / "iris.csv", "--target", "species").err
     )
+
+
+def test_a_theory_is_scored_on_outcomes_that_it_never_sees():
+    kb = fmebn.load(EXAMPLES / "air-id" / "air-id.mebn")
+    before = kb.statements()
+    cases = {"Aircraft": ["b1", "b2", "b3"], "Intelligence": ["friend", "enemy", "enemy"]}
+    scores = kb.evaluate(cases | {"Identity": ["friend", "enemy", "friend"]}, "identity")
+    assert scores.probabilities[:, 0] == pytest.approx([0.48 / 0.52, 0.12 / 0.48, 0.12 / 0.48])
+    assert scores.confusion.tolist() == [[1, 1], [0, 1]] and kb.statements() == before
+    with pytest.raises(fmebn.QueryError, match="no findings on Identity"):
+        kb.evaluate(cases, "Identity")

@@ -12,7 +12,7 @@ from fmebn.ontology.statements import Document
 from fmebn.ontology.text.printer import format_document
 from fmebn.progress import watching
 from fmebn.reasoner.learning import expectation
-from fmebn.reasoner.learning.expectation import UNKNOWN, Counter, Sample
+from fmebn.reasoner.learning.expectation import UNKNOWN, Counter, Sample, count_family
 from fmebn.reasoner.learning.networks import network_of
 from fmebn.reasoner.learning.theories import account_of
 from tests.oracle.experts import drawn_cases, drawn_states, flat
@@ -275,3 +275,11 @@ def test_the_command_writes_a_model_that_passes_check_or_nothing(cli, tmp_path):
     assert "from 1 row of cases.csv" in cli(*command).err
     assert account_of(read_mebn(output.read_text()).theory)
     assert cli("check", output).status == 0
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (11, 11), (20, 30), (200, 200)])
+def test_compiled_counts_are_those_of_a_plain_loop(shape):
+    fmebn.warm_up()
+    states, expected = np.random.default_rng(0).integers(shape, size=(50_001, 2)), np.zeros(shape, int)
+    np.add.at(expected, tuple(states.T), 1)
+    assert (count_family(states.T.astype(np.int16), [0, 1], shape) == expected).all()

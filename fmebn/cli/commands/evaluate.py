@@ -1,4 +1,4 @@
-"""Cross-validate a classifier on any table.
+"""Cross-validate a classifier on any table, or score a theory on held-out cases.
 
 The models are fuzzy (terms and structure chosen on the training rows), fpbp and bp (three fuzzy or crisp terms, as in
 the Fuzzy PR-OWL paper), and k2, which predicts the level of a number from few rows.
@@ -7,6 +7,7 @@ examples:
   fmebn evaluate iris.csv --target species --compare fpbp bp
   fmebn evaluate iris.csv --target species --plot calibration.png -o iris.mebn
   fmebn evaluate storms.csv --target loss --model k2 --expand steps
+  fmebn evaluate held-out.csv --target Hostile --theory harbour.mebn
 """
 
 import argparse
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--plot", metavar="FILE", help="draw the calibration, as .png, .svg or .pdf")
     parser.add_argument("-o", "--output", metavar="FILE", help="save the model, fitted on all rows, as a theory")
+    parser.add_argument("--theory", metavar="SOURCE", help="score this as it is, and fit nothing", **several)  # type: ignore[arg-type]
     group = parser.add_argument_group("for classifiers")
     group.add_argument("--compare", choices=CLASSIFIERS, help="score these too", **several)  # type: ignore[arg-type]
     group.add_argument("--terms", metavar="N", type=int, help="of each scale")
@@ -47,6 +49,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     import json
 
+    scores = _of_theory(options) if options.theory else _cross_validated(options)
+    model, folds = next(iter(scores)), None if options.theory else options.folds
+    if options.plot:
+        from fmebn.pictures.calibration import write_calibration
+
+        write_calibration({label: each.calibration for label, each in scores.items()}, options.plot)
+    if options.json:
+        others = {label: each.as_dict() for label, each in scores.items() if label != model}
+        print(json.dumps({**scores[model].as_dict(), "model": model, "folds": folds, "compared": others}))
+    else:
+        print(f"{len(scores[model].truth):,} rows{f', {folds} folds' if folds else ''}\n")
+        print_scores(scores)
+        _print_details(scores[model])
+
+
+def _of_theory(options: argparse.Namespace) -> "dict[str, Scores]":
+    import fmebn
+
+    fitting = given(options, ("terms", "knots", "structure", "seed", *LEVEL_OPTIONS))
+    if fitting or options.compare or options.ignore or options.output or options.model != "fuzzy":
+        options.usage_error("--theory goes only with --target, --json and --plot")
+    with fmebn.load(*options.theory) as kb:
+        tell(*kb.warnings)
+        return {"theory": kb.evaluate(options.table, options.target)}
+
+
+def _cross_validated(options: argparse.Namespace) -> "dict[str, Scores]":
     from fmebn.errors import listing
     from fmebn.reasoner.learning.evaluation import cross_validate, labelled
     from fmebn.reasoner.learning.predictor import dataset_of
@@ -62,20 +91,9 @@ def run(options: argparse.Namespace) -> None:
     for column, states in data.categories.items():
         tell(*respellings(data.names[column], states))
     scores = {label: cross_validate(each.fit, data, options.folds, options.seed) for label, each in recipes.items()}
-    model = next(iter(scores))
-    if options.plot:
-        from fmebn.pictures.calibration import write_calibration
-
-        write_calibration({label: each.calibration for label, each in scores.items()}, options.plot)
     if options.output:
-        save_theory(recipes[model].fit(data).theory(), options.output)
-    if options.json:
-        others = {label: each.as_dict() for label, each in scores.items() if label != model}
-        print(json.dumps({**scores[model].as_dict(), "model": model, "folds": options.folds, "compared": others}))
-    else:
-        print(f"{len(data.values):,} rows, {options.folds} folds\n")
-        print_scores(scores)
-        _print_details(scores[model])
+        save_theory(next(iter(recipes.values())).fit(data).theory(), options.output)
+    return scores
 
 
 def _recipes(options: argparse.Namespace) -> "Mapping[str, Recipe | LevelRecipe]":

@@ -26,6 +26,7 @@ from fmebn.reasoner.inference.arrays import (
     TABLE,
     Floats,
     Ints,
+    unsigned,
 )
 from fmebn.reasoner.inference.compiler import best, kernel
 from fmebn.reasoner.inference.executor import describe, describe_tail, execute, rescale
@@ -198,7 +199,18 @@ def count_family(states: Ints, family: list[int], shape: tuple[int, ...]) -> Int
     for node, size in zip(family[1:], shape[1:], strict=True):
         index *= size
         index += states[node]
-    return np.bincount(index, minlength=cells).reshape(shape)
+    if cells > len(index) or (tally := best(_tally, 0)) is _tally:
+        return np.bincount(index, minlength=cells).reshape(shape)
+    return tally(index, cells).reshape(shape)
+
+
+@kernel
+def _tally(index: Ints, cells: int) -> Ints:
+    """Do as `np.bincount`. Four tallies take turns, so that a run of one cell need not wait for its own sums."""
+    counts = np.zeros(4 * cells, np.int64)
+    for case in range(len(index)):
+        counts[unsigned(4 * index[case] + (case & 3))] += 1
+    return counts[::4] + counts[1::4] + counts[2::4] + counts[3::4]
 
 
 def _with_ancestors(layout: Layout, nodes: list[int]) -> list[int]:

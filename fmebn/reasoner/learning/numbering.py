@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fmebn.reasoner.inference.arrays import Ints
+from fmebn.reasoner.inference.arrays import Ints, unsigned
 from fmebn.reasoner.inference.compiler import kernel
 
 NEWLINE = ord("\n")
@@ -25,8 +25,8 @@ def number_cells(text: Any, start: int, delimiter: int, codes: Any, spellings: I
     for row in range(rows):
         for column in range(width):
             end, digest = start, column
-            while text[end] != delimiter and text[end] != NEWLINE:
-                digest = digest * 1_000_003 + text[end]
+            while text[unsigned(end)] != delimiter and text[unsigned(end)] != NEWLINE:
+                digest = digest * 1_000_003 + text[unsigned(end)]
                 end += 1
             if (text[end] == NEWLINE) != (column == width - 1):
                 return -1
@@ -35,7 +35,7 @@ def number_cells(text: Any, start: int, delimiter: int, codes: Any, spellings: I
                 known = slots[slot]
                 place, shift = start, spellings[known, START] - start
                 if spellings[known, COLUMN] == column and spellings[known, END] == end + shift:
-                    while place < end and text[place] == text[place + shift]:
+                    while place < end and text[unsigned(place)] == text[unsigned(place + shift)]:
                         place += 1
                     if place == end:
                         break
