@@ -91,12 +91,15 @@ def _imports_suffice(theory: Theory, document: Document, folder: Path) -> bool:
     paths = [folder / each.path for each in theory.imports if each.path]
     if not all(path.is_file() for path in paths):
         return False
-    imported = (triple for path in paths for triple in read_with_imports(path).triples)
-    return _as_stored(imported) == _as_stored(document.triples)
+    return say_the_same((triple for path in paths for triple in read_with_imports(path).triples), document.triples)
+
+
+def say_the_same(first: Iterable[Triple], second: Iterable[Triple]) -> bool:
+    """Compare triples as a store keeps them: by a number's value and not its spelling, so that 15.0 is 15."""
+    return _as_stored(first) == _as_stored(second)
 
 
 def _as_stored(triples: Iterable[Triple]) -> set[Quad]:
-    """A store keeps a number's value and not its spelling: 15.0 comes back as 15."""
     store = Store()
     store.extend(Quad(each.subject, each.predicate, each.object) for each in triples)
     return set(store)

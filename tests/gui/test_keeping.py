@@ -116,6 +116,15 @@ def test_a_store_changes_only_when_saved_and_undo_goes_back_past_that(bench, sto
     assert (probability, placement.x) == (0.125, 5)
 
 
+def test_typed_text_is_kept_although_the_store_respells_an_imported_number(bench, tmp_path):
+    (tmp_path / "own.ttl").write_text("<urn:a> <urn:speed> 15.0 .")
+    (path := tmp_path / "own.mebn").write_text(text := 'theory   Own\nimport "own.ttl"\n')
+    bench.open(path)
+    bench.do(Workspace.retype, text := text + "entity   Ship\n", True)
+    bench.save()
+    assert path.read_text() == text
+
+
 def test_edits_outlive_a_store_that_cannot_be_written(bench, store, monkeypatch):
     def refuse(*_):
         raise fmebn.StoreError("the disk is full")

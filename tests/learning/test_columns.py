@@ -1,3 +1,4 @@
+import os
 import random
 
 import fmebn
@@ -51,3 +52,11 @@ def test_numbered_cells_are_those_of_the_plain_reader(tmp_path):
         assert outcome(by_numbers, path) == outcome(plainly, path), content
         quick += _regular_file(path, "AB") is not None
     assert 400 < quick < 1600
+
+
+def test_a_pipe_is_read_once():
+    reading, writing = os.pipe()
+    os.write(writing, b"A,B\nx,y\n")
+    os.close(writing)
+    with os.fdopen(reading):
+        assert read_columns(f"/dev/fd/{reading}").texts.columns == {"A": ["x"], "B": ["y"]}

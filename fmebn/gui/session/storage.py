@@ -10,6 +10,7 @@ from fmebn.files import PathLike, extension, read_text, write_atomically
 from fmebn.gui.session.owl import import_ontology
 from fmebn.gui.session.workspace import BLANK, Text, Workspace
 from fmebn.knowledge_base.sources import read_any
+from fmebn.ontology.saving import say_the_same
 from fmebn.ontology.sources import read_mebn
 from fmebn.ontology.statements import Document
 from fmebn.ontology.text.parser import defines_theory
@@ -130,4 +131,4 @@ def _says_all(workspace: Workspace, text: str, folder: Path) -> bool:
         imported = read_mebn(text, folder=folder).triples
     except ModelError:
         return False
-    return set(imported) == set(workspace.document().triples)
+    return say_the_same(imported, workspace.document().triples)

@@ -1,9 +1,11 @@
 """A table whose cells are numbered by their text, so that each distinct text is read once."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,11 +69,11 @@ def _regular_file(path: str | PathLike[str], expected: Collection[str]) -> Colum
 
     The cells are only told apart here. What each different one says is left to the one reader of text.
     """
-    if extension(path) in WORKBOOKS:
+    if extension(path) in WORKBOOKS or not os.path.isfile(path):  # noqa: PTH113  # A pipe can be read only once.
+        return None
+    if (number := best(number_cells, Path(path).stat().st_size / BYTES_READ)) is number_cells:
         return None
     content = read_bytes(path)
-    if (number := best(number_cells, len(content) / BYTES_READ)) is number_cells:
-        return None
     wanted, opening = set(map(folded, expected)), content[: 1 << 17].decode("utf-8-sig", "replace")
     delimiter = delimiter_of(opening, wanted)
     content += b"" if content.endswith(b"\n") else b"\n"
