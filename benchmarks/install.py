@@ -3,17 +3,14 @@
 PYTHONS names the interpreters, such as `python3.11 python3.12 python3.13`; the default is this one.
 """
 
-import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import urlopen
 
+from benchmarks.sparql import endpoint
 from benchmarks.timing import print_row, timed
 from tests.gui.driver import virtual_display
 from tests.support import ROOT
@@ -26,14 +23,9 @@ def output(folder, *command):
 
 
 def try_endpoint(folder, fmebn):
-    command = [fmebn, "serve", "uav.mebn", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = re.search(r"http://\S+/sparql", server.stderr.readline())[0]
-            (row,) = json.load(urlopen(f"{url}?{urlencode({'query': PATROL})}"))["results"]["bindings"]
-            assert abs(float(row["p"]["value"]) - 0.8861) < 1e-4
-        finally:
-            server.terminate()
+    with endpoint(Path(folder, "uav.mebn"), [Path(folder, fmebn)]) as ask:
+        (row,) = ask(PATROL)["results"]["bindings"]
+        assert abs(float(row["p"]["value"]) - 0.8861) < 1e-4
 
 
 def try_window(folder, fmebn):

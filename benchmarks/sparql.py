@@ -38,8 +38,8 @@ def tables(ships, folder):
 
 
 @contextmanager
-def endpoint(store):
-    with subprocess.Popen([*COMMAND, "serve", store, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+def endpoint(store, command=COMMAND):
+    with subprocess.Popen([*command, "serve", store, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://\S+/sparql", server.stderr.readline())[0]
             yield lambda text: json.load(urlopen(f"{url}?{urlencode({'query': text})}"))

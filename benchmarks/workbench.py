@@ -62,7 +62,7 @@ def actions(driver, store):
     yield "Rename an entity", partial(rename, Thing(Kind.ENTITY, "t1", "Target"), "first")
     yield "Save", lambda: driver.press("ctrl+s")
     yield "Rename a variable with 95,000 findings", partial(rename, Thing(Kind.VARIABLE, "RFV", "Signature"), "Hop")
-    yield "Save that", lambda: driver.press("ctrl+s")
+    yield "Undo it, redo it and save", lambda: [driver.click(window.tools.buttons[b]) for b in ("Undo", "Redo", "Save")]
     yield "Rename the class of all the targets", partial(rename, Thing(Kind.CLASS, "Target"), "Track")
     yield "Undo that", lambda: driver.click(window.tools.buttons["Undo"])
 

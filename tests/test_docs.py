@@ -29,9 +29,8 @@ def run_console(text):
         done = subprocess.run(command, shell=True, env=environment, capture_output=True, encoding="utf-8", timeout=200)
         output = done.stderr + done.stdout
         assert done.returncode == 0 or (done.returncode == 1 and shown and "Traceback" not in output), output
-        assert doctest.OutputChecker().check_output(f"...{shown.strip().rstrip('.')}...", output, FLAGS), (
-            f"{command}\n{output}"
-        )
+        wanted = re.sub(r"(?<!\.)\.$", ". ", f"...{shown.strip()}") + "..."  # A full stop is no part of the dots.
+        assert doctest.OutputChecker().check_output(wanted, f"{output} end", FLAGS), f"{command}\n{output}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Input past each default limit, given to the command line in a process with little memory and time."""
+"""Input past the default limits on size, given to the command line in a process with little memory and time."""
 
 import gzip
 import re

@@ -138,6 +138,8 @@ class Editing(Core):
         self._note_missing_prefixes(statements)
 
     def _note_missing_prefixes(self, statements: Iterable[Statement]) -> None:
+        if not self.theory.names.prefixes:
+            return
         in_any_scenario = StoredFacts(self.model.terms, self.quads, Selection())
         if doubts := list(missing_prefixes(in_any_scenario, statements)):
             self.warnings = tuple(dict.fromkeys([*self.warnings, *doubts]))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from fmebn.ontology.facts import Pattern, matches
 from fmebn.ontology.names import Arguments
+from fmebn.progress import paced
 from fmebn.store.layout import Terms
 
 
@@ -60,4 +62,4 @@ class Subjects(Index):
 
 def _numbers(known: dict[Any, int], keys: Sequence[Any]) -> NDArray[np.int64]:
     """Return the number of each key, or -1."""
-    return np.fromiter((known.get(key, -1) for key in keys), np.int64, len(keys))
+    return np.fromiter(paced(map(known.get, keys, repeat(-1))), np.int64, len(keys))

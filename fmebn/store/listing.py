@@ -139,7 +139,8 @@ class Inventory:
     def placed(self, found: Sequence[Held]) -> list[tuple[Stored, bool]]:
         """Return statements in reading order, with their origins. The flag says whether the ledger knows each."""
         rows = zip(found, entries(self.quads, [each.entry for each in found]), strict=True)
-        ordered = sorted(rows, key=lambda row: (reading_order(row[1]), "" if row[1] else statement_text(row[0][0])))
+        ordered = sorted(rows, key=lambda row: "" if row[1] else statement_text(row[0][0]))
+        ordered.sort(key=lambda row: reading_order(row[1]))  # Two plain sorts are far quicker than one by pairs.
         return [
             (Stored(replace(each.statement, **origin_of(entry)), scenario_of(each.graph)), bool(entry))
             for each, entry in ordered

@@ -19,7 +19,7 @@ def missing_prefixes(facts: StoredFacts, statements: Iterable[Statement]) -> Ite
     """Warn, once for each type, of a bare argument that is an entity of that type under one of the prefixes."""
     theory, names = facts.theory, facts.theory.names
     suspects: dict[str, dict[str, tuple[str, Statement]]] = defaultdict(dict)
-    for statement in islice(statements, CHECKED if names.prefixes else 0):
+    for statement in islice(statements, CHECKED):
         if isinstance(statement, Fact | Finding):
             for kind, name in zip(theory.signatures[subject_of(statement)[0]], statement.arguments, strict=True):
                 for prefix in () if ":" in name or theory.type_named[kind].ordered else names.prefixes:

@@ -115,7 +115,8 @@ class Overlay:
     def apply(self, change: Change) -> None:
         self._tokens.update(dict.fromkeys(change.predicates(), object()))
         for quad in change.removed:
-            self.added.remove(quad)
+            if quad in self.removed:  # Only those can have been added.
+                self.added.remove(quad)
         added = iter(change.added)
         while part := list(islice(added, AT_ONCE)):
             self.added.extend(part)

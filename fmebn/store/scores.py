@@ -7,7 +7,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
-from importlib.metadata import version
 from itertools import chain
 from typing import Any
 
@@ -38,6 +37,8 @@ class ScoreGraph:
 
     def heading(self, variable: str, exact: bool, selection: Selection) -> list[Quad]:
         """Describe what was scored, when, and from which model and data."""
+        from importlib.metadata import version  # Slow to import, and every command loads this module.
+
         report("Recording the model and the data")
         scenarios = [g for g in self.quads.graph_names() if scenario_of(g) is not None and selection[g]]
         data = (quad.triple for name in (DefaultGraph(), *scenarios) for quad in self._content(name))

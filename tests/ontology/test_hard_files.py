@@ -119,17 +119,17 @@ def read_and_write(path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_damage_gives_a_model_or_a_located_error(samples, folder, name, runs=0):
+def test_damage_gives_a_model_or_a_located_error(samples, folder, name):
     text, rng, path = (samples / name).read_text(encoding="utf-8"), random.Random(name), folder / name
     plain = name in (*NETWORKS, "gates.xdsl")
-    for _ in range(runs or (150 if plain else 4 if name == "fuzzy.owl" else 12)):
+    for _ in range(150 if plain else 4 if name == "fuzzy.owl" else 12):
         path.write_text(mangled(text, rng), encoding="utf-8")
         survives(lambda: fmebn.read_network(path) if plain else read_and_write(path))
 
 
-def test_a_damaged_script_never_stops_the_model_from_loading(folder, runs=40):
+def test_a_damaged_script_never_stops_the_model_from_loading(folder):
     rng = random.Random(0)
-    for script in [SCRIPT, "[ A = " + "(" * 5000, *(mangled(SCRIPT, rng) for _ in range(runs))]:
+    for script in [SCRIPT, "[ A = " + "(" * 5000, *(mangled(SCRIPT, rng) for _ in range(40))]:
         (folder / "pets.ttl").write_text(YARD + resident("Cats", "N(cat)", "A B", script, ["Loud(dog)"]))
         assert survives(lambda: read_and_write(folder / "pets.ttl")), script
 

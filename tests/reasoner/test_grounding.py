@@ -45,6 +45,10 @@ def binomial(n, k, p=0.1):
     return math.comb(n, k) * p**k * (1 - p) ** (n - k)
 
 
+def test_the_steps_of_a_chain_are_not_counted_as_nodes():
+    assert len(crew("~ count(p: Suspect) ^ 2 / 4900", 70).network) == 71
+
+
 def test_a_capped_count_keeps_a_chain_narrow():
     answer = crew("if count(p: Suspect) >= 3 ~ 0.9\n    else ~ 0.1", 700)
     assert answer[False] == pytest.approx(0.1 + 0.8 * sum(binomial(700, k) for k in range(3)), abs=1e-12)

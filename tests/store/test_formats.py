@@ -90,7 +90,9 @@ def test_a_newer_store_or_file_is_refused_by_name(tmp_path):
     (text := tmp_path / "newer.mebn").write_text("format 1\ntheory Now")
     assert fmebn.load(text).theory.name == "Now"
     text.write_text("format 2\ntheory Later {{{")
-    for opening, path in ((fmebn.open, store), (fmebn.load, store), (fmebn.load, newer), (fmebn.load, text)):
-        with pytest.raises(ModelError, match=f"{path.name}(:1)?: this has format version 2"):
+    with pytest.raises(ModelError, match=r"newer\.mebn:1: this has format version 2"):
+        fmebn.load(text)
+    for opening, path in ((fmebn.open, store), (fmebn.load, store), (fmebn.load, newer)):
+        with pytest.raises(ModelError, match=f"{path.name}: this has format version 2"):
             opening(path)
     assert {path: path.read_bytes() for path in store.iterdir()} == files

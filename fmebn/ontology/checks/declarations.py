@@ -42,7 +42,7 @@ def check_theory(theory: Theory) -> list[Problem]:
             problems.append(Problem(f"the terms of the scale {scale.name} leave a gap at {gap:g}", scale.at))
     for fragment in theory.fragments:
         problems += _fragment(theory, fragment)
-    return problems + check_constraints(theory, theory.constraints) + _cycle(theory)
+    return problems + check_constraints(theory, theory.constraints) + cycle_in(theory)
 
 
 def repeated(kind: str, named: Iterable[tuple[str, Value]]) -> Iterator[Problem]:
@@ -103,7 +103,7 @@ def _fragment(theory: Theory, fragment: Fragment) -> Iterator[Problem]:
             yield from check_resident(theory, fragment, resident)
 
 
-def _cycle(theory: Theory) -> list[Problem]:
+def cycle_in(theory: Theory) -> list[Problem]:
     """Find a cycle that no choice of entities could break: each arc in it keeps all of the child's arguments.
 
     Recursion through a relation is checked when it is grounded.

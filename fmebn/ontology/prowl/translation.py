@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import product
 
 from fmebn.errors import Location, ModelError, Problem
-from fmebn.ontology.checks import check_theory
+from fmebn.ontology.checks.declarations import cycle_in
 from fmebn.ontology.checks.formulas import Scope
 from fmebn.ontology.checks.residents import check_resident
 from fmebn.ontology.distributions import Unusable, last_else
@@ -82,7 +82,7 @@ class _Translator:
 
     def _acyclic(self, theory: Theory) -> Theory:
         """Give up one variable of each cycle."""
-        while cycles := [each for each in check_theory(theory) if "form a cycle" in each.message]:
+        while cycles := cycle_in(theory):
             reason, at, _ = cycles[0]
             guilty = next(resident for resident in theory.variables.values() if resident.at == at)
             given_up = replace(guilty, parents=(), distribution=Unusable(reason), initially=None)

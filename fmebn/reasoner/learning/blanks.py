@@ -44,8 +44,7 @@ class Blanks:
         for name, resident in self._outlines.items():
             _refilled(resident, theory.domains[name].states, found.append)
         if not found:
-            reasons = listing([f"{name} {reason}" for name, reason in self.kept.items()])
-            raise QueryError(f"there is no row of numbers to learn{reasons and ': '}{reasons}")
+            raise self.refusal("there is no row of numbers to learn")
         self.space = space = Space([(len(table), table.shape[1]) for table in found])
         self.written = space.normalised(np.concatenate([table.ravel() for table in found]))
         rows = len(space.widths)
@@ -53,6 +52,11 @@ class Blanks:
         tags = ((1 - self._tags) / (space.widths - 1))[space.row_of]
         tags[space.row_starts[:-1]] = self._tags
         self.tagged = self.filled(space.tables(tags))
+
+    def refusal(self, complaint: str) -> QueryError:
+        """Return an error that also says why each kept variable is kept."""
+        reasons = listing([f"{name} {reason}" for name, reason in self.kept.items()])
+        return QueryError(f"{complaint}: {reasons}" if reasons else complaint)
 
     def filled(self, tables: Iterable[Floats | None]) -> Theory:
         """Return the theory with these tables. None leaves one as it is."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fmebn.errors import ModelError, Problem, QueryError, listing
+from fmebn.errors import ModelError, Problem, listing
 from fmebn.ontology.constraints import Constraint, Parameter
 from fmebn.ontology.text.constraints import constraint_text
 from fmebn.ontology.theory import Theory
@@ -46,8 +46,7 @@ def learn_theory(
     region = region_of(blanks, [each for each in constraints if each not in waiting])
     result = fit(sample, region, blanks.written, settings)
     if all(table is None for table in result.tables):
-        reasons = listing([f"{name} {reason}" for name, reason in blanks.kept.items()])
-        raise QueryError(f"there is nothing to learn from {source}{reasons and ': '}{reasons}")
+        raise blanks.refusal(f"there is nothing to learn from {source}")
     learnt = blanks.filled(None if table is None else table.round(DECIMALS) for table in result.tables)
     kept = {
         name: blanks.kept.get(name, "has no findings to learn from, or only formulas")
