@@ -59,3 +59,8 @@ GRID_CELLS = 100_000
 
 TEXT_STATEMENTS = 2_000
 """Statements that the workbench shows as text. With more, its text holds only the theory."""
+
+
+def current() -> dict[str, float]:
+    """Return the limits as they now stand, for another process to take on."""
+    return {name: value for name, value in globals().items() if name.isupper()}

@@ -1,16 +1,22 @@
 """How long work tells whoever is waiting how far it has come, and how they stop it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
+from typing import NamedTuple
 
 Watcher = Callable[[str, int, int | None], None]
 """Called with the stage, the units done and their total if known. It raises `Cancelled` to stop the work."""
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+class Progress(NamedTuple):
+    """One report."""
+
+    stage: str
+    done: int = 0
+    total: int | None = None
 
 
 @contextmanager
@@ -27,8 +33,3 @@ def report(stage: str, done: int = 0, total: int | None = None) -> None:
     """Tell the watcher, if there is one. Call it only where stopping leaves nothing half done."""
     if watcher := _watcher.get():
         watcher(stage, done, total)
-
-
-def paced(items: Iterable[T]) -> Iterator[T]:
-    """Hand items to a built-in one by one. Given them all at once, it would keep every other thread waiting."""
-    return (item for item in items)

@@ -1,10 +1,12 @@
 import gc
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fmebn.cli import main
+from fmebn.gui.session.worker import Worker
 from tests.gui.driver import Driver, missing, virtual_display
 from tests.support import SHARED, Run
 
@@ -46,8 +48,15 @@ def display():
         gc.collect()  # Tk's objects go while there is still a server.
 
 
+@pytest.fixture(scope="session")
+def worker():
+    """The workbench's other process. Tests take turns with one, since each takes a second to start."""
+    with closing(Worker()) as made:
+        yield made
+
+
 @pytest.fixture
-def driver(display, tmp_path):
-    made = Driver(display, tmp_path / "state")
+def driver(display, worker, tmp_path):
+    made = Driver(display, worker, tmp_path / "state")
     yield made
     made.close()

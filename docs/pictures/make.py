@@ -5,6 +5,7 @@ python -m docs.pictures.make FOLDER   every view, at two sizes and in both theme
 """
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ from fmebn.bundled import example
 from fmebn.gui.drawings.networks import Choice
 from fmebn.gui.drawings.tables import Cell
 from fmebn.gui.session.things import Kind, Thing
+from fmebn.gui.session.worker import Worker
 from fmebn.gui.views.importing import ImportSheet
 from fmebn.ontology.names import Atom
 from tests.gui.driver import Driver, virtual_display
@@ -85,10 +87,10 @@ def tour(driver, folder):
 
 
 def main(review=None):
-    with virtual_display() as display:
+    with virtual_display() as display, closing(Worker()) as worker:
         for size in SIZES if review else SIZES[:1]:
             with TemporaryDirectory() as folder:
-                driver = Driver(display, Path(folder), size)
+                driver = Driver(display, worker, Path(folder), size)
                 for name in tour(driver, Path(folder)):
                     for theme in ("light", "dark"):
                         if review or MANUAL.get(name) == theme:

@@ -1,6 +1,7 @@
 """The workbench: a `session` that needs no display, `drawings` as plain shapes, and thin Tk `views` of both."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from fmebn.errors import FmebnError
 from fmebn.files import PathLike
@@ -23,7 +24,10 @@ def launch(sources: Sequence[PathLike] = ()) -> None:
             ) from None
         raise FmebnError("this Python's Tk cannot start: install Python from python.org or your system") from None
 
-    from fmebn.gui.views.window import Window
+    from fmebn.gui.session.worker import Worker
 
-    Window(root).start(sources)
-    root.mainloop()
+    with closing(Worker()) as worker:  # It starts while the views are imported.
+        from fmebn.gui.views.window import Window
+
+        Window(root, worker).start(sources)
+        root.mainloop()

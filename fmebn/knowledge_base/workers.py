@@ -46,8 +46,7 @@ def new_scorer(kb: Core, scan: int) -> Scorer:
 def packer(quads: Quads, selection: Selection, job: Job) -> Pack:
     def pack(scratch: Path | None) -> bytes:
         report("Starting the workers")
-        settings = {name: value for name, value in vars(limits).items() if name.isupper()}
-        return zlib.compress(pickle.dumps((replicate(quads, scratch), selection.scenarios, job, settings)), 1)
+        return zlib.compress(pickle.dumps((replicate(quads, scratch), selection.scenarios, job, limits.current())), 1)
 
     return pack
 

@@ -16,7 +16,7 @@ from fmebn.ontology.columns import Said, tolerantly
 from fmebn.ontology.facts import Pattern
 from fmebn.ontology.names import Arguments
 from fmebn.ontology.rdf.vocabulary import XSD
-from fmebn.progress import paced, report
+from fmebn.progress import report
 from fmebn.store.facts import StoredFacts
 from fmebn.store.indexes import Index, Subjects
 from fmebn.store.scans import parsed, scan
@@ -118,7 +118,7 @@ class StoredColumns:
         numbers, texts = subjects.add(cells[:-1:2]), cells[1::2]
         shared: dict[bytes, bytes] = {}
         objects = np.full(len(subjects.tuples) + 1, None, object)
-        objects[numbers] = np.fromiter(paced(map(shared.setdefault, texts, texts)), object, len(texts))
+        objects[numbers] = np.fromiter(map(shared.setdefault, texts, texts), object, len(texts))
         for place in np.flatnonzero(np.bincount(numbers)[numbers] > 1).tolist():
             if objects[numbers[place]] != texts[place]:
                 objects[numbers[place]] = SEVERAL

@@ -110,8 +110,6 @@ class EmbeddedStore:
             if change.removed:  # Only an update can both remove and add in one transaction.
                 text, functions = _update(change)
                 self.rdf.update(text, custom_functions=functions)
-                while functions:  # Freeing their tables all at once would keep other threads waiting.
-                    functions.popitem()
             else:
                 self.rdf.extend(change.added)
         with self._failing("flushed, so it holds either all of this edit or none"):
@@ -167,14 +165,12 @@ def _update(change: Change) -> tuple[str, dict[NamedNode, Any]]:
         for quad in part:
             by_graph[isinstance(quad.graph_name, DefaultGraph)].append(quad)
         for is_default, own in by_graph.items():
-            numbers = " ".join(str(len(quads) + number) for number in range(len(own)))
+            numbers = " ".join(map(str, range(len(quads), len(quads) + len(own))))
             terms = " ".join(f"BIND(<urn:fmebn:{each}>(?n) AS ?{each})" for each in "spog"[: 4 - is_default])
             template = "?s ?p ?o" if is_default else "GRAPH ?g {?s ?p ?o}"
             operations.append(f"{verb} {{{template}}} WHERE {{VALUES ?n {{{numbers}}} {terms}}}")
             quads += own
-    keys = [Literal(number) for number in range(len(quads))]
-    functions = {
-        NamedNode(f"urn:fmebn:{name}"): {key: quad[place] for key, quad in zip(keys, quads, strict=True)}.get
-        for place, name in enumerate("spog")
-    }
+    keys = list(map(Literal, range(len(quads))))
+    columns = zip("spog", zip(*quads, strict=True), strict=True)
+    functions = {NamedNode(f"urn:fmebn:{name}"): dict(zip(keys, terms, strict=True)).get for name, terms in columns}
     return ";\n".join(operations), functions

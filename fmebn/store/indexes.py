@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from fmebn.ontology.facts import Pattern, matches
 from fmebn.ontology.names import Arguments
-from fmebn.progress import paced
 from fmebn.store.layout import Terms
 
 
@@ -62,4 +61,4 @@ class Subjects(Index):
 
 def _numbers(known: dict[Any, int], keys: Sequence[Any]) -> NDArray[np.int64]:
     """Return the number of each key, or -1."""
-    return np.fromiter(paced(map(known.get, keys, repeat(-1))), np.int64, len(keys))
+    return np.fromiter(map(known.get, keys, repeat(-1)), np.int64, len(keys))

@@ -9,7 +9,6 @@ from pyoxigraph import NamedNode, Quad
 
 from fmebn.errors import Location
 from fmebn.ontology.rdf.vocabulary import RDF
-from fmebn.progress import paced
 
 Pair = tuple[Any, Any]
 """A subject and an object; None matches any."""
@@ -19,8 +18,6 @@ ANY: Sequence[Pair] = [(None, None)]
 
 FEW_GRAPHS = 8
 """Up to this many graphs are scanned one by one, so that what the others hold costs nothing."""
-AT_ONCE = 4096
-"""Oxigraph keeps other threads waiting while it takes in a list of quads."""
 
 
 class Change(NamedTuple):
@@ -99,7 +96,7 @@ def matching(
             quads: Iterable[Quad] = chain.from_iterable(find(None, predicate, term, name) for name in names)
         else:
             quads = (quad for quad in find(subject, predicate, term) if graphs[quad.graph_name])
-        found.append(list(paced(islice(quads, limit))))
+        found.append(list(islice(quads, limit)))
     return found
 
 
@@ -117,10 +114,8 @@ class Overlay:
         for quad in change.removed:
             if quad in self.removed:  # Only those can have been added.
                 self.added.remove(quad)
-        added = iter(change.added)
-        while part := list(islice(added, AT_ONCE)):
-            self.added.extend(part)
-        self.removed.update(*map(paced, change))  # An added quad hides its twin in the base.
+        self.added.extend(change.added)
+        self.removed.update(*change)  # An added quad hides its twin in the base, so that none is seen twice.
 
     def match(
         self, predicate: NamedNode | None, pairs: Sequence[Pair], graphs: Graphs, limit: int | None = None
@@ -154,18 +149,12 @@ class Overlay:
 
     def change(self) -> Change:
         """Return the change that makes the base what this view shows."""
-        added = dict.fromkeys(paced(self.added))
-        return Change(added, [quad for quad in self.removed if quad not in added])
+        added = list(self.added)
+        return Change(added, self.removed.difference(added))
 
     def close(self) -> None:
         if self.owns_base:
             self.base.close()
-
-    def release(self) -> None:
-        """Forget the changes. Freeing them bit by bit lets other threads run."""
-        while self.removed:
-            self.removed.pop()
-        self.added = pyoxigraph.Store()
 
     def _visible(self, quads: list[Quad]) -> list[Quad]:
         return [quad for quad in quads if quad not in self.removed]

@@ -12,8 +12,8 @@ from fmebn.gui.session.workspace import Workspace
 class Bench:
     """A session with no window, whose every call waits for its result. Errors are raised, and questions kept."""
 
-    def __init__(self):
-        self.session = Session()
+    def __init__(self, worker):
+        self.session = Session(worker)
         self.inquiry = Inquiry(self.session)
         self.errors, self.questions = [], []
         self.session.failed.connect(self.errors.append)
@@ -61,7 +61,7 @@ class Bench:
         self.finish()
 
     def belief(self, atom):
-        return dict(self.read(lambda workspace: workspace.query(atom)))
+        return self.read(lambda workspace: dict(workspace.query(atom)))
 
     @property
     def text(self):
@@ -73,7 +73,7 @@ class Bench:
 
 
 @pytest.fixture
-def bench():
-    made = Bench()
+def bench(worker):
+    made = Bench(worker)
     yield made
     made.session.close()

@@ -32,19 +32,27 @@ def virtual_display(width=1920, height=1080, dpi=96):
             server.terminate()
 
 
+def texts(painter):
+    return [painter.itemcget(item, "text") for item in painter.find_all() if painter.type(item) == "text"]
+
+
+def rows(listing):
+    return [list(listing.tree.set(item).values()) for item in listing.tree.get_children()]
+
+
 class Driver:
     """A window, and the means to act on it. A fault in one of its callbacks is raised by the next `settle`."""
 
     patience = 60
 
-    def __init__(self, display, state, size=(1366, 768), sources=()):
+    def __init__(self, display, worker, state, size=(1366, 768), sources=()):
         import tkinter
 
         from fmebn.gui.views.window import Window
 
         self.environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
         self.root = tkinter.Tk(display)
-        self.window = Window(self.root, state)
+        self.window = Window(self.root, worker, state)
         self.session, self.desk, self.views = self.window.session, self.window.desk, self.window.views
         self.faults = []
         self.root.report_callback_exception = lambda kind, error, trace: self.faults.append(error)
@@ -148,6 +156,28 @@ class Driver:
         """Click a thing in the tree."""
         view = self.window.tree
         self.click(self.row(view.tree, next(item for item, each in view.things.items() if each == thing)))
+
+    def command(self, title, label):
+        """Choose from a menu, by its keys."""
+        menu = self.root.nametowidget(self.root.nametowidget(self.root["menu"]).entrycget(title, "menu"))
+        places = [place for place in range(menu.index("end") + 1) if menu.type(place) == "command"]
+        labels = [menu.entrycget(place, "label") for place in places]
+        self.press(f"alt+{title[0].lower()}", *["Down"] * labels.index(label), "Return")
+
+    @contextmanager
+    def choosing(self, path):
+        """Type a path into the file dialog that the block opens, and which keeps it waiting until that closes."""
+
+        def type_when_open():
+            if str(self.root.tk.call("focus")).startswith(".__tk_"):
+                self.send("key", "ctrl+a", "type", "--delay", 0, "--args", 1, path, "key", "Return")
+            else:
+                self.root.after(20, type_when_open)
+
+        self.root.after(20, type_when_open)
+        yield
+        self.root.focus_force()
+        self.settle()
 
     def submit(self, **fields):
         """Fill in the inspector's form, and send it. An underscore in a field's name is a space."""

@@ -235,9 +235,9 @@ def test_a_finding_stays_in_its_scenario_and_a_copy_goes_its_own_way(bench):
 def test_problems_have_their_lines_in_the_text_as_it_now_is(bench):
     bench.open(CHEST)
     bench.do(Workspace.state, "Smokes(cy) = false")
-    found = bench.read(lambda workspace: problems(workspace, thorough=False))
+    found, total = bench.read(lambda workspace: problems(workspace, thorough=False))
     lines = bench.text.splitlines()
-    assert len(found) == 3
+    assert len(found) == total == 3
     assert all(each.message.startswith(lines[each.at.line - 1].strip()) for each in found)
 
 

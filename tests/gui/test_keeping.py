@@ -1,22 +1,19 @@
-"""Saving, stores, recovery and background jobs, with no display."""
+"""Saving, stores and recovery, with no display."""
 
 import shutil
-import threading
 from functools import partial
 
 import pytest
 
 import fmebn
 from fmebn import limits
-from fmebn.errors import Cancelled, ModelError, StoreError
+from fmebn.errors import StoreError
 from fmebn.gui.session import modelling
 from fmebn.gui.session.browsing import outline, statements_page
-from fmebn.gui.session.jobs import Job
 from fmebn.gui.session.recovery import Recovery
 from fmebn.gui.session.storage import open_store
 from fmebn.gui.session.things import Kind, Thing
 from fmebn.gui.session.workspace import Workspace
-from fmebn.progress import report
 from tests.gui.conftest import Bench
 from tests.support import EXAMPLES
 
@@ -93,7 +90,7 @@ def test_text_that_moves_away_from_its_import_takes_the_ontology_along(bench, tm
     assert fmebn.load(tmp_path / "moved.mebn").query("Threat(mar:aurora, 1)")["high"] == pytest.approx(0.0911, abs=1e-4)
 
 
-def test_a_store_changes_only_when_saved_and_undo_goes_back_past_that(bench, store):
+def test_a_store_changes_only_when_saved_and_undo_goes_back_past_that(bench, worker, store):
     def stored(atom):
         bench.session.close()
         with fmebn.load(store) as kb:
@@ -103,7 +100,7 @@ def test_a_store_changes_only_when_saved_and_undo_goes_back_past_that(bench, sto
     bench.do(Workspace.state, "Smokes(p7)")
     assert stored("Smokes(p7)") == (pytest.approx(0.3), ())
 
-    bench.__init__()
+    bench.__init__(worker)
     opened(bench, store)
     bench.do(modelling.place, "Habit", {Thing(Kind.VARIABLE, "Smokes"): (5, 6)})
     bench.do(modelling.put_formula, "Smokes", "~ 0.125")
@@ -125,15 +122,16 @@ def test_typed_text_is_kept_although_the_store_respells_an_imported_number(bench
     assert path.read_text() == text
 
 
-def test_edits_outlive_a_store_that_cannot_be_written(bench, store, monkeypatch):
+def test_edits_outlive_a_store_that_cannot_be_written(bench, store):
     def refuse(*_):
         raise fmebn.StoreError("the disk is full")
 
     opened(bench, store)
     bench.do(Workspace.state, "Smokes(p1) = true")
-    with monkeypatch.context() as patch, pytest.raises(fmebn.StoreError):
-        patch.setattr(bench.read(lambda workspace: workspace.store), "apply", refuse)
+    bench.read(lambda workspace: setattr(workspace.store, "apply", refuse))
+    with pytest.raises(fmebn.StoreError, match="disk is full"):
         bench.save()
+    bench.read(lambda workspace: delattr(workspace.store, "apply"))
     assert bench.session.snapshot.unsaved and bench.belief("Smokes(p1)")["true"] == 1
     bench.save()
     bench.session.close()
@@ -174,8 +172,8 @@ def test_a_long_file_keeps_its_statements_when_its_theory_is_retyped(bench, ches
 
 
 @pytest.mark.parametrize("kind", ["file", "store"])
-def test_unsaved_work_outlives_a_crash(bench, chest, store, tmp_path, kind):
-    crashing = Bench()
+def test_unsaved_work_outlives_a_crash(bench, worker, chest, store, tmp_path, kind):
+    crashing = Bench(worker)
     crashing.open(chest) if kind == "file" else opened(crashing, store)
     crashing.do(Workspace.retract, "Bronchitis(ann)")
     crashing.do(modelling.put_formula, "Smokes", "~ 0.125")
@@ -195,48 +193,3 @@ def test_unsaved_work_outlives_a_crash(bench, chest, store, tmp_path, kind):
     assert bench.session.snapshot.unsaved and bench.session.snapshot.home.path == (chest if kind == "file" else store)
     recovery.close()
     assert not list((tmp_path / "kept").iterdir())
-
-
-def endless(started):
-    started.set()
-    while True:
-        report("Working")
-
-
-def test_a_cancelled_edit_leaves_nothing_behind(bench):
-    def edit(workspace):
-        workspace.state("Smokes(bo)")
-        endless(started)
-
-    started = threading.Event()
-    bench.open(CHEST)
-    bench.session.apply("Slow", edit)
-    bench.session.jobs.poll()
-    assert started.wait(10)
-    bench.session.jobs.cancel()
-    with pytest.raises(Cancelled):
-        bench.finish()
-    assert bench.belief("Bronchitis(ann)")["true"] == pytest.approx(ANN, abs=1e-6)
-
-
-def test_reads_give_way_to_newer_ones_and_patient_ones_start_again(bench):
-    jobs, log, started = bench.session.jobs, [], threading.Event()
-    jobs.submit(
-        Job("check", lambda: "checked" if started.is_set() else endless(started), log.append, log.append, patient=True)
-    )
-    jobs.poll()
-    assert started.wait(10)
-    jobs.submit(Job("ask", lambda: "old", log.append, log.append, key="ask"))
-    jobs.submit(Job("ask", lambda: "new", log.append, log.append, key="ask"))
-    jobs.finish()
-    assert log == ["new", "checked"]
-
-
-def test_a_read_that_an_edit_overtakes_is_dropped(bench):
-    seen = []
-    bench.open(CHEST)
-    bench.session.apply("Edit", lambda workspace: workspace.state("Smokes(bo)"))
-    bench.session.read("Reading", lambda workspace: "stale", seen.append)
-    with pytest.raises(ModelError):
-        bench.do(Workspace.state, "Smokes(bo) = maybe")
-    assert seen == []

@@ -19,8 +19,8 @@ THEORIES = [
 
 
 @pytest.fixture(scope="module")
-def driver(display, tmp_path_factory):
-    made = Driver(display, tmp_path_factory.mktemp("state"))
+def driver(display, worker, tmp_path_factory):
+    made = Driver(display, worker, tmp_path_factory.mktemp("state"))
     yield made
     made.close()
 
@@ -80,9 +80,9 @@ def any_query(driver):
         for kind in theory.signatures[name]:
             if not workspace.entities(kind):
                 workspace.add_entities(kind, [f"a{kind}"])
-            entities.append(workspace.entities(kind)[0])
+        return [workspace.entities(kind)[0] for kind in theory.signatures[name]]
 
-    driver.session.apply("Populate", populate)
+    driver.session.apply("Populate", populate, done=entities.extend)
     driver.settle()
     return str(Atom(name, tuple(entities)))
 

@@ -11,11 +11,13 @@ from fmebn import limits
 from fmebn.gui.drawings.fragments import Handle
 from fmebn.gui.drawings.networks import Choice
 from fmebn.gui.drawings.tables import Cell
+from fmebn.gui.session import jobs
 from fmebn.gui.session.curves import Corner
 from fmebn.gui.session.things import Kind, Thing
 from fmebn.gui.session.workspace import BLANK
 from fmebn.ontology.names import Atom
 from fmebn.progress import report
+from tests.gui.driver import rows, texts
 from tests.support import EXAMPLES
 
 UAV, HARBOUR = EXAMPLES / "uav" / "uav.mebn", EXAMPLES / "harbour" / "harbour.mebn"
@@ -32,40 +34,14 @@ fragment F
 """
 
 
-def texts(painter):
-    return [painter.itemcget(item, "text") for item in painter.find_all() if painter.type(item) == "text"]
-
-
-def rows(listing):
-    return [list(listing.tree.set(item).values()) for item in listing.tree.get_children()]
-
-
 def answer(driver):
     return dict(driver.desk.inquiry.outcome.answers[0].belief)
 
 
 def create(driver, kind, **fields):
-    """Make something through the New menu, by its keys."""
-    menu = driver.root.nametowidget(driver.root.nametowidget(driver.root["menu"]).entrycget("New", "menu"))
-    labels = [menu.entrycget(place, "label") for place in range(menu.index("end") + 1) if menu.type(place) == "command"]
-    driver.press("alt+n", *["Down"] * labels.index(kind), "Return")
+    driver.command("New", kind)
     driver.submit(**fields)
     assert not driver.window.inspector.fault.winfo_viewable(), driver.window.inspector.fault["text"]
-
-
-def choose_file(driver, keys, path):
-    """Type a path into the file dialog that a shortcut opens, and which keeps the caller waiting until it closes."""
-
-    def type_when_open():
-        if str(driver.root.tk.call("focus")).startswith(".__tk_"):
-            driver.send("key", "ctrl+a", "type", "--delay", 0, "--args", 1, path, "key", "Return")
-        else:
-            driver.root.after(20, type_when_open)
-
-    driver.root.after(20, type_when_open)
-    driver.press(keys)
-    driver.root.focus_force()
-    driver.settle()
 
 
 def test_building_the_bronchitis_theory_from_nothing(driver, tmp_path, cli):
@@ -130,11 +106,13 @@ def test_building_the_bronchitis_theory_from_nothing(driver, tmp_path, cli):
     assert "0.655042" in texts(results)
 
     saved = tmp_path / "my chest.mebn"
-    choose_file(driver, "ctrl+s", saved)
+    with driver.choosing(saved):
+        driver.press("ctrl+s")
     assert driver.root.title() == "my chest.mebn - fmebn"
     driver.press("ctrl+n")
     assert not driver.session.snapshot.theory.variables
-    choose_file(driver, "ctrl+o", saved)
+    with driver.choosing(saved):
+        driver.press("ctrl+o")
     driver.ask("Bronchitis(ann)")
     assert "0.655042" in texts(results)
     assert cli("query", saved, "-q", "Bronchitis(ann)", "--json").json["answers"] == {"Bronchitis(ann)": answer(driver)}
@@ -306,7 +284,8 @@ def test_importing_a_table_learning_from_it_and_asking_in_sparql(driver, tmp_pat
     lines = [f"t{number};{'true' if number % 4 else 'false'}" for number in range(120)]
     (tmp_path / "tosses.csv").write_text("\n".join(["Toss;side", *lines, "t120;maybe"]))
     driver.open(tmp_path / "coins.mebn")
-    choose_file(driver, "ctrl+i", tmp_path / "tosses.csv")
+    with driver.choosing(tmp_path / "tosses.csv"):
+        driver.press("ctrl+i")
     sheet = driver.sheet
     driver.enter(sheet.rows["side"][0], "Heads\n")
     assert rows(sheet.listing)[0][0] == "122" and sheet.buttons.buttons["Import"].instate(["disabled"])
@@ -344,6 +323,29 @@ def test_slow_work_shows_progress_and_can_be_cancelled(driver):
         driver.root.update()
     driver.click(status.cancel)
     assert status.message["text"] == "Slow work was cancelled"
+
+
+def test_a_query_that_cannot_be_cancelled_is_stopped_by_force_and_the_work_recovered(driver, monkeypatch):
+    monkeypatch.setattr(jobs, "STUCK_SECONDS", 0.1)
+    driver.open(UAV)
+    driver.submit(Exponent="3")
+    driver.window.filing.keeping.flush()
+    pane, cancel, numbers = driver.go("SPARQL"), driver.window.status.cancel, " ".join(map(str, range(300)))
+    pane.editor.put(f"SELECT (COUNT(*) AS ?n) {{ {' '.join(f'VALUES ?{each} {{{numbers}}}' for each in 'abcde')} }}")
+
+    def click_once(is_there, widget):
+        while not is_there():
+            driver.root.update()
+        driver.send("mousemove", *driver.spot(widget()), "click", 1)
+
+    pane.run()
+    click_once(lambda: (driver.session.jobs.progress(0.5) or [""])[0] == "Running the query", lambda: cancel)
+    click_once(lambda: cancel["text"] == "Stop by force", lambda: cancel)
+    click_once(lambda: driver.sheet and driver.sheet.winfo_viewable(), lambda: driver.sheet.buttons.buttons["Stop"])
+    driver.settle()
+    assert driver.window.banner.text.startswith("uav.mebn was closed, as the work was stopped by force")
+    driver.click(driver.window.banner.buttons["Recover"])
+    assert driver.session.snapshot.theory.exponent == 3 and driver.session.snapshot.home.path == UAV
 
 
 def test_unsaved_work_and_outside_edits_are_noticed(driver, tmp_path):

@@ -16,24 +16,29 @@ MOST_CARDS = 40
 """A larger network is shown as the neighbourhood of the query."""
 MOST_WITH_SPARES = 16
 """Variables that the answer does not need are added, to take findings, until there are this many."""
-MOST_STATES = 10
+MOST_STATES, MOST_BINDINGS = 10, 6
 MOST_STEPS = 2_000
 
 
 class Card(NamedTuple):
-    """A node with its likeliest states, and the number of others. A `spare` one is not part of the SSFBN."""
+    """A node with its first bindings and its likeliest states, of which `hidden` counts the others.
+
+    A `spare` one is not part of the SSFBN.
+    """
 
     node: GroundNode
     belief: Mapping[str, float]
     hidden: int
     target: bool
     spare: bool
+    hidden_bindings: int
 
 
 class Outcome(NamedTuple):
-    """`arcs` join places in `cards`. `approximation` is empty if every number is exact."""
+    """`size` counts the SSFBN's nodes, and `arcs` join places in `cards`. An exact outcome has no `approximation`."""
 
-    network: SSFBN
+    targets: tuple[Atom, ...]
+    size: int
     cards: list[Card]
     arcs: list[tuple[int, int]]
     approximation: str
@@ -47,7 +52,7 @@ class Outcome(NamedTuple):
 
     @property
     def caption(self) -> str:
-        total, shown = len(self.network), sum(not card.spare for card in self.cards)
+        total, shown = self.size, sum(not card.spare for card in self.cards)
         size = f"SSFBN of {total:,} node{'s' * (total != 1)}"
         return size if shown == total else f"{size}; the {shown} nearest to the query are shown"
 
@@ -85,9 +90,11 @@ def answered(kb: KnowledgeBase, queries: Sequence[str], shown: Sequence[GroundNo
         node = wide.network.node(wide.network.numbers[atom])
         if node.on_edge and atom in before:  # Its finding hides its parents from the query, but they are still there.
             node = node._replace(parents=before[atom].parents)
-        cards.append(Card(node, kept, len(belief) - len(kept), atom in network.targets, atom not in network.numbers))
+        node, more = node._replace(bindings=node.bindings[:MOST_BINDINGS]), len(node.bindings[MOST_BINDINGS:])
+        is_target, is_spare = atom in network.targets, atom not in network.numbers
+        cards.append(Card(node, kept, len(belief) - len(kept), is_target, is_spare, more))
     arcs = [(place[each], number) for number, card in enumerate(cards) for each in card.node.parents if each in place]
-    return Outcome(network, cards, arcs, approximation_of(answers) or approximation_of(wide))
+    return Outcome(network.targets, len(network), cards, arcs, approximation_of(answers) or approximation_of(wide))
 
 
 def approximation_of(answers: Answers) -> str:

@@ -23,6 +23,7 @@ from fmebn.progress import report
 from fmebn.store.listing import Stored
 
 MOST_CHILDREN = 50
+MOST_PROBLEMS = 300
 FIRST_SAMPLE = 500
 BINS = 40
 SAMPLED_READINGS = 5_000
@@ -148,14 +149,23 @@ def histogram(kb: KnowledgeBase, scale: Scale) -> list[int]:
     return list(np.histogram(readings, BINS, (scale.low, scale.high))[0].tolist())
 
 
-def problems(workspace: Workspace, *, thorough: bool) -> list[Problem]:
+class Problems(NamedTuple):
+    first: Sequence[Problem]
+    total: int
+
+    @classmethod
+    def of(cls, found: Sequence[Problem]) -> "Problems":
+        return cls(found[:MOST_PROBLEMS], len(found))
+
+
+def problems(workspace: Workspace, *, thorough: bool) -> Problems:
     """Return what `fmebn check` would. Unless `thorough`, a large store's statements are not looked at.
 
     Where the statements are part of the text, that is checked, so that each problem has its line there.
     """
     text = workspace.text()
     if text.faults or not (text.whole or thorough):
-        return list(text.faults or workspace.warnings)
+        return Problems.of(text.faults or workspace.warnings)
     draft = workspace.draft()
     if text.whole:
         draft.retype(text.content, True)
@@ -165,4 +175,4 @@ def problems(workspace: Workspace, *, thorough: bool) -> list[Problem]:
         for each in found.outcomes
         if not each.holds
     ]
-    return [*found.problems, *failures]
+    return Problems.of([*found.problems, *failures])

@@ -1,37 +1,25 @@
-"""The open document as the window sees it. Views read the `snapshot`; all else happens on the worker thread."""
+"""The open document as the window sees it. Views read the `snapshot`; all else happens in the worker."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from fmebn.errors import FmebnError, Problem
-from fmebn.gui.session.history import Attempt, History
+from fmebn.errors import FmebnError
 from fmebn.gui.session.jobs import Job, Jobs
+from fmebn.gui.session.keeper import Edited, FirstEdit, Keeper, News, Opener, Snapshot
 from fmebn.gui.session.signals import Signal
-from fmebn.gui.session.storage import Home, Saved, blank, save
+from fmebn.gui.session.storage import Home, Saved, blank
 from fmebn.gui.session.things import Thing, exists
-from fmebn.gui.session.workspace import BLANK, Workspace
-from fmebn.ontology.statements import Placement
-from fmebn.ontology.theory import Theory
+from fmebn.gui.session.worker import Lost, Worker
+from fmebn.gui.session.workspace import Workspace
 
 T = TypeVar("T")
 
-Edit = Callable[[Workspace], Thing | None]
-"""Changes a workspace, and may return what to select."""
+Work = Callable[[Workspace], T]
+"""Runs in the worker, so it must not mention a widget, and should return no more than the window shows."""
 Failed = Callable[[FmebnError], object]
-
-
-class Snapshot(NamedTuple):
-    """`faults` are those of half-typed text. `undo` and `redo` name the next step each way, if there is one."""
-
-    home: Home
-    theory: Theory = BLANK
-    placements: tuple[Placement, ...] = ()
-    scenarios: Sequence[str] = ()
-    faults: Sequence[Problem] = ()
-    undo: str = ""
-    redo: str = ""
-    unsaved: bool = False
 
 
 class Question(NamedTuple):
@@ -45,8 +33,8 @@ class Question(NamedTuple):
 
 
 class Session:
-    def __init__(self) -> None:
-        self.jobs = Jobs()
+    def __init__(self, worker: Worker) -> None:
+        self.jobs, self._worker = Jobs(), worker
         self.snapshot = Snapshot(Home())
         self.selection: tuple[Thing, ...] = ()
         self.opened: Signal[[]] = Signal()
@@ -57,9 +45,8 @@ class Session:
         self.failed: Signal[[FmebnError]] = Signal()
         self.asked: Signal[[Question]] = Signal()
         self.saved: Signal[[Saved]] = Signal()
-        # These belong to the worker thread.
-        self._home, workspace = blank()
-        self._history, self._latest = History(workspace), self.snapshot
+        self.lost: Signal[[FmebnError, Snapshot]] = Signal()
+        """Sent with the last snapshot of a worker that has ended, once a new one has a blank document."""
 
     def select(self, *things: Thing) -> None:
         if things != self.selection:
@@ -67,148 +54,153 @@ class Session:
             self.selected()
 
     def run(
-        self, label: str, work: Callable[[Workspace], T], done: Callable[[T], object], failed: Failed | None = None
+        self,
+        label: str,
+        work: Work[T],
+        done: Callable[[T], object],
+        failed: Failed | None = None,
+        *,
+        patient: bool = False,
     ) -> None:
         """Do something that changes nothing, after the edits that are waiting."""
-        self.jobs.submit(Job(label, lambda: work(self._history.workspace), done, failed or self.failed))
+        self.jobs.submit(self._job(label, lambda keeper: work(keeper.workspace), done, failed, patient=patient))
 
     def read(
         self,
         label: str,
-        work: Callable[[Workspace], T],
+        work: Work[T],
         done: Callable[[T], object],
         failed: Failed | None = None,
         *,
         patient: bool = False,
     ) -> None:
         """Fetch what a view shows. This is dropped if an edit, or a later read with the same label, overtakes it."""
-        seen = self.snapshot
-
-        def fetch() -> list[T]:
-            return [work(self._history.workspace)] if self._latest is seen else []
-
-        self.jobs.submit(Job(label, fetch, lambda found: found and done(*found), failed or self.failed, label, patient))
+        job, seen = (
+            self._job(label, lambda keeper: work(keeper.workspace), done, failed, patient=patient),
+            self.snapshot,
+        )
+        job.key, job.is_outdated = label, lambda: self.snapshot is not seen
+        self.jobs.submit(job)
 
     def apply(
-        self, label: str, edit: Edit, failed: Failed | None = None, done: Callable[[], object] | None = None
+        self, label: str, edit: Work[T], failed: Failed | None = None, done: Callable[[T], object] | None = None
     ) -> None:
-        """Make an edit as one step of the history. If it would take other things with it, ask first."""
-        self.settling()
+        """Make an edit as one step of the history. If it would take other things with it, ask first.
 
-        def work(agreed: Sequence[str]) -> tuple[Attempt[Thing | None], Snapshot | None]:
-            attempt = self._history.attempt(label, edit)
-            if attempt.losses and attempt.losses != agreed:
-                return attempt, None
-            self._history.keep(attempt.step)
-            return attempt, self._look()
-
-        def finish(result: tuple[Attempt[Thing | None], Snapshot | None]) -> None:
-            attempt, snapshot = result
-            if snapshot is None:
-                self.asked(
-                    Question(f"{label}?", "This also removes:", attempt.losses, "Remove", lambda: start(attempt.losses))
-                )
-                return
-            self._show(snapshot, attempt.result)
-            if done:
-                done()
+        If the edit returns a `Thing`, that is selected.
+        """
 
         def start(agreed: Sequence[str]) -> None:
-            self.jobs.submit(Job(label, lambda: work(agreed), finish, failed or self.failed))
+            self.jobs.submit(self._job(label, lambda keeper: keeper.edit(label, edit, agreed), finish, failed))
 
+        def finish(edited: Edited[T]) -> None:
+            result, losses, news = edited
+            if news is None:
+                self.asked(Question(f"{label}?", "This also removes:", losses, "Remove", partial(start, losses)))
+                return
+            self._show(news, result if isinstance(result, Thing) else None)
+            if done:
+                done(result)
+
+        self.settling()
         start(())
 
     def undo(self) -> None:
-        self._travel("Undoing", History.undo)
+        self.settling()
+        self.jobs.submit(self._job("Undoing", Keeper.undo, self._show))
 
     def redo(self) -> None:
-        self._travel("Redoing", History.redo)
+        self.settling()
+        self.jobs.submit(self._job("Redoing", Keeper.redo, self._show))
 
-    def open(
-        self,
-        opener: Callable[[], tuple[Home, Workspace]],
-        first: tuple[str, Edit] | None = None,
-        done: Callable[[], object] | None = None,
-    ) -> None:
+    def open(self, opener: Opener, first: FirstEdit | None = None, done: Callable[[], object] | None = None) -> None:
         """Put another document in the place of this one, with a `first` edit that has yet to be saved."""
 
-        def work() -> Snapshot:
-            home, workspace = opener()
-            history = History(workspace)
-            try:
-                if first:
-                    history.keep(history.attempt(*first).step)
-            except FmebnError:
-                workspace.close()
-                raise
-            self._history.workspace.close()
-            self._home, self._history = home, history
-            return self._look()
-
-        def finish(snapshot: Snapshot) -> None:
-            self.snapshot, self.selection = snapshot, ()
-            self.opened()
-            self._show(snapshot)
+        def finish(news: News) -> None:
+            self._begin(news)
             if done:
                 done()
 
-        self.jobs.submit(Job("Opening", work, finish, self.failed))
+        self.jobs.submit(self._job("Opening", lambda keeper: keeper.open(opener, first), finish))
 
     def save(self, path: Path | None = None, done: Callable[[], object] | None = None) -> None:
         """Save to the document's own file or store, or else to `path`."""
         self.settling()
 
-        def work() -> tuple[Saved, Snapshot]:
-            saved = save(self._history.workspace, self._home, path)
-            if saved.home:
-                self._home = saved.home
-                self._history.mark_saved()
-            return saved, self._look()
-
-        def finish(result: tuple[Saved, Snapshot]) -> None:
+        def finish(result: tuple[Saved, News]) -> None:
             self._show(result[1])
             self.saved(result[0])
             if done and result[0].home:
                 done()
 
-        job, home = Job("Saving", work, finish, self.failed), self.snapshot.home
+        job, home = self._job("Saving", lambda keeper: keeper.save(path), finish), self.snapshot.home
         if path is None and home.path in home.changed_outside():
             sentence = "Another program has changed it since it was opened, and those changes would be lost."
             self.asked(Question(f"Overwrite {home.title}?", sentence, (), "Overwrite", lambda: self.jobs.submit(job)))
         else:
             self.jobs.submit(job)
 
+    def force(self) -> None:
+        """Offer to end work that does not heed a cancellation, as some SPARQL queries cannot."""
+
+        def kill() -> None:
+            if self.jobs.is_stuck:
+                self._worker.kill()
+
+        sentence = "This closes the document. Its recovery copy lacks the undo history, and may lack the last edits."
+        self.asked(Question("Stop by force?", sentence, (), "Stop", kill))
+
     def close(self) -> None:
+        """Stop the jobs and let go of the document."""
         self.jobs.close()
-        self._history.workspace.close()
+        with suppress(Lost):
+            self._worker.call(_clear)
 
-    def _travel(self, label: str, move: Callable[[History], None]) -> None:
-        def work() -> Snapshot:
-            move(self._history)
-            return self._look()
+    def _job(
+        self,
+        label: str,
+        work: Callable[[Keeper], T],
+        done: Callable[[T], object],
+        failed: Failed | None = None,
+        *,
+        patient: bool = False,
+    ) -> Job:
+        def fail(error: FmebnError) -> None:
+            (failed or self.failed)(error)
+            if isinstance(error, Lost):
+                self._restart(error)
 
-        self.settling()
-        self.jobs.submit(Job(label, work, self._show, self.failed))
+        return Job(label, partial(self._worker.call, work), done, fail, patient=patient)
 
-    def _look(self) -> Snapshot:
-        history, workspace = self._history, self._history.workspace
-        self._latest = Snapshot(
-            self._home,
-            workspace.theory,
-            workspace.placements,
-            workspace.scenarios,
-            workspace.typed.faults if workspace.typed else (),
-            history.done[-1].label if history.done else "",
-            history.undone[-1].label if history.undone else "",
-            history.unsaved,
-        )
-        return self._latest
+    def _restart(self, error: FmebnError) -> None:
+        """Start another worker, once the jobs that were meant for the last have failed too."""
 
-    def _show(self, snapshot: Snapshot, chosen: Thing | None = None) -> None:
-        self.snapshot, before = snapshot, self.selection
+        def work() -> News:
+            self._worker.restart()
+            return self._worker.call(_clear)
+
+        def finish(news: News) -> None:
+            last = self.snapshot
+            self._begin(news)
+            self.lost(error, last)
+
+        self.jobs.submit(Job("Starting again", work, finish, self.failed, key="restart"))
+
+    def _begin(self, news: News) -> None:
+        self.snapshot, self.selection = news.snapshot, ()
+        self.opened()
+        self._show(news)
+
+    def _show(self, news: News, chosen: Thing | None = None) -> None:
+        snapshot, before = news.after(self.snapshot), self.selection
+        self.snapshot = snapshot
         self.selection = (
             (chosen,) if chosen else tuple(each for each in before if exists(snapshot.theory, snapshot.scenarios, each))
         )
         self.changed()
         if self.selection != before:
             self.selected()
+
+
+def _clear(keeper: Keeper) -> News:
+    return keeper.open(blank)

@@ -44,12 +44,13 @@ class Grid:
     """
 
     def __init__(self, theory: Theory, name: str) -> None:
-        self.theory, self.resident = theory, theory.variables[name]
-        self.domain = theory.domains[name]
+        self.resident, self.domain = theory.variables[name], theory.domains[name]
+        self._domains = {label: theory.domains[each.variable] for label, each in self.resident.inputs.items()}
+        self._has_context = bool(theory.homes[name].context)
         self._distribution = self.resident.distribution or UNIFORM
         if self.resident.entity_type or self._distribution.find(NoisyMax):
             raise ModelError(GROUND_ONLY)
-        self.axes = self._axes()
+        self.axes = self._axes(theory)
         rows = math.prod(len(axis.values) for axis in self.axes)
         if rows * len(self.domain.states) > limits.GRID_CELLS:
             raise TooLarge(f"This table has {rows:,} rows, too many to show. Write it as a formula.")
@@ -68,14 +69,14 @@ class Grid:
             self._restore_written()
         self._saved = self.cells.copy()
 
-    def _axes(self) -> list[Axis]:
-        resident, fragment = self.resident, self.theory.homes[self.resident.name]
+    def _axes(self, theory: Theory) -> list[Axis]:
+        resident, fragment = self.resident, theory.homes[self.resident.name]
         body: list[Value] = [self._distribution, *resident.rules]
         outside = [part for value in body for part in value.walk(lambda each: not isinstance(each, Aggregate))]
         fixed = fragment.determined_by(resident.arguments)
         axes = []
         for parent in resident.parents:
-            states = self.theory.domains[parent.variable].states
+            states = theory.domains[parent.variable].states
             if states and fixed.issuperset(free_variables(parent)):
                 axes.append(Axis(parent.label, states))
         known = {axis.heading for axis in axes}
@@ -94,7 +95,7 @@ class Grid:
         given: dict[Value, Any] = {}
         for axis, numbers in zip(self.axes, self._configurations, strict=True):
             if axis.part is None:
-                inputs[axis.heading] = Input(self.theory.domains[self.resident.inputs[axis.heading].variable], numbers)
+                inputs[axis.heading] = Input(self._domains[axis.heading], numbers)
             else:
                 given[axis.part] = np.array(SAMPLES.get(getattr(axis.part, "kind", ""), (0, 1)), float)[numbers]
         return Evaluation(self.domain, inputs, given)
@@ -194,7 +195,7 @@ class Grid:
                 replace(kept.get(when := self.configuration(n), TableRow(when, ())), probabilities=tuple(cells))
                 for n, cells in enumerate(self.cells.tolist())
             )
-            unbound = self.theory.homes[resident.name].context and not resident.default
+            unbound = self._has_context and not resident.default
             first = any(parent.looks_back for parent in resident.parents) and not resident.initially
             distribution = Table(self._labels, states, rows, last_else(old) if unbound or first else None)
         return replace(resident, distribution=replace(distribution, note=old.note, remark=old.remark))

@@ -51,7 +51,6 @@ class History:
         if not step.is_idle and (typed := step.before.typed) and step.after.typed is typed:
             draft.losses += ["the text that you were typing, which has errors"] if typed.faults else []
             step = step._replace(after=step.after._replace(typed=None))
-        draft.discard()
         return Attempt(step, result, draft.losses)
 
     def keep(self, step: Step) -> None:

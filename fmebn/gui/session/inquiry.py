@@ -1,16 +1,18 @@
 """The standing query, which is answered again after every edit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from fmebn.errors import FmebnError
 from fmebn.gui.session.beliefs import Outcome, answered
-from fmebn.gui.session.document import Session
+from fmebn.gui.session.document import Session, Work
 from fmebn.gui.session.signals import Signal
 from fmebn.gui.session.things import Kind, Thing
-from fmebn.gui.session.workspace import Workspace
 from fmebn.knowledge_base import KnowledgeBase
 from fmebn.ontology.names import Atom
 from fmebn.ontology.text.lines import single_line
+
+T = TypeVar("T")
 
 
 def split_queries(text: str) -> list[str]:
@@ -37,6 +39,7 @@ class Inquiry:
         """The one scenario that applies, or empty for all."""
         self.outcome: Outcome | None = None
         self.error: FmebnError | None = None
+        self._theory = session.snapshot.theory
         self.asked: Signal[[]] = Signal()
         self.answered: Signal[[]] = Signal()
         session.opened.connect(self._forget)
@@ -55,13 +58,14 @@ class Inquiry:
     @property
     def subject(self) -> Atom | None:
         """The atom to plot and analyse: the selected one of those asked about, or else the first."""
-        targets = self.outcome.network.targets if self.outcome and not self.error else ()
+        targets = self.outcome.targets if self.outcome and not self.error else ()
         chosen = (atom for atom in targets if Thing(Kind.NODE, str(atom)) in self.session.selection)
         return next(chosen, next(iter(targets), None))
 
-    def view(self, workspace: Workspace) -> KnowledgeBase:
-        """Return the knowledge base as the query sees it."""
-        return workspace.within(self.scenario) if self.scenario in workspace.scenarios else workspace
+    def viewing(self, work: Callable[[KnowledgeBase], T]) -> Work[T]:
+        """Return work that sees the knowledge base as the query now does."""
+        scenario = self.scenario
+        return lambda workspace: work(workspace.within(scenario) if scenario in workspace.scenarios else workspace)
 
     def _follow(self) -> None:
         for thing in self.session.selection[:1]:
@@ -75,18 +79,17 @@ class Inquiry:
     def _refresh(self) -> None:
         if self.scenario not in self.session.snapshot.scenarios:
             self.scenario = ""
-        queries, last = self.queries, self.outcome
-        same = last is not None and last.network.theory is self.session.snapshot.theory
+        queries, last, same = self.queries, self.outcome, self._theory is self.session.snapshot.theory
         shown = [card.node for card in last.cards] if last and same else []
         self.session.read(
             "Answering",
-            lambda workspace: answered(self.view(workspace), queries, shown) if queries else None,
+            self.viewing(lambda kb: answered(kb, queries, shown) if queries else None),
             self._succeeded,
             self._failed,
         )
 
     def _succeeded(self, outcome: Outcome | None) -> None:
-        self.outcome, self.error = outcome, None
+        self.outcome, self.error, self._theory = outcome, None, self.session.snapshot.theory
         self.answered()
 
     def _failed(self, error: FmebnError) -> None:

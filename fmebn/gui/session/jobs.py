@@ -5,24 +5,19 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from math import inf
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from fmebn.errors import Cancelled, FmebnError
-from fmebn.progress import watching
+from fmebn.progress import Progress, watching
 
-MANY_OBJECTS = 50_000
-
-
-class Progress(NamedTuple):
-    stage: str
-    done: int = 0
-    total: int | None = None
+STUCK_SECONDS = 3.0
 
 
 @dataclass(eq=False)
 class Job:
-    """`work` runs on the worker thread, and then `done` or `failed` on the thread that polls.
+    """`work` runs on a thread that can wait for the worker, and then `done` or `failed` on the thread that polls.
 
     A job with a `key` only reads, and is dropped when another with that key arrives. A `patient` one gives way to
     every other job, and starts again afterwards.
@@ -34,6 +29,8 @@ class Job:
     failed: Callable[[FmebnError], object]
     key: str = ""
     patient: bool = False
+    is_outdated: Callable[[], bool] = lambda: False
+    """Says whether the job is of no use any more, when its turn comes."""
 
 
 @dataclass
@@ -41,6 +38,8 @@ class _Run:
     job: Job
     progress: Progress
     started: float = field(default_factory=monotonic)
+    cancelled: float = inf
+    """When the user first told it to stop."""
     stopping: bool = False
     wanted: bool = True
 
@@ -55,18 +54,23 @@ class _Run:
 
 
 class Jobs:
-    """Runs jobs in order. Only `poll` starts one, so the window draws a result before the worker competes again."""
+    """Runs jobs in order. Only `poll` starts one, so each sees what the results of the earlier ones have changed."""
 
     def __init__(self) -> None:
         self.wake: Callable[[], object] = lambda: None
         """Called when there is a new reason to poll."""
-        self._worker = ThreadPoolExecutor(1, "fmebn-worker")
+        self._thread = ThreadPoolExecutor(1, "fmebn-jobs")
         self._waiting: deque[Job] = deque()
         self._running: tuple[_Run, Future[Any]] | None = None
 
     @property
     def busy(self) -> bool:
         return bool(self._running or self._waiting)
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the running job was cancelled long ago."""
+        return self._running is not None and monotonic() - self._running[0].cancelled > STUCK_SECONDS
 
     def progress(self, after: float = 0.0) -> Progress | None:
         """Return how far the running job has come, if it has taken more than `after` seconds."""
@@ -88,21 +92,20 @@ class Jobs:
     def cancel(self) -> None:
         """Stop the running job at its next report of progress."""
         if self._running:
-            self._running[0].stopping = True
+            run = self._running[0]
+            run.stopping, run.cancelled = True, min(run.cancelled, monotonic())
 
     def poll(self) -> None:
         """Hand over a finished job's result, or else start the next job. Never waits."""
         if self._running is None and self._waiting:
             job = min(self._waiting, key=lambda each: each.patient)
             self._waiting.remove(job)
-            run = _Run(job, Progress(job.label))
-            # A collection stops every thread for as long as it takes, and Tk's objects must not die on the worker.
-            gc.disable()
-            self._running = run, self._worker.submit(run.work)
+            if not job.is_outdated():
+                run = _Run(job, Progress(job.label))
+                gc.disable()  # Tk's objects must not die on another thread.
+                self._running = run, self._thread.submit(run.work)
         elif self._running and self._running[1].done():
             (run, future), self._running = self._running, None
-            if gc.get_count()[0] > MANY_OBJECTS:  # They are still freed when unused, but never searched for cycles.
-                gc.freeze()
             gc.enable()
             try:
                 result = future.result()
@@ -123,6 +126,6 @@ class Jobs:
     def close(self) -> None:
         self._waiting.clear()
         self.cancel()
-        self._worker.shutdown()
+        self._thread.shutdown()
         self._running = None
         gc.enable()

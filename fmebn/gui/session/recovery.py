@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -39,52 +40,41 @@ class Recovery:
 
     def __init__(self, session: Session, folder: Path) -> None:
         self.session, self._folder = session, folder
-        self._file = folder / f"{uuid4().hex}{SUFFIX}"
+        self._begin()
+
+    def _begin(self) -> None:
+        self._file = self._folder / f"{uuid4().hex}{SUFFIX}"
         self._lock = _lock_of(self._file)
 
     def keep(self) -> None:
         """Bring the copy up to date, when nothing more urgent is waiting."""
-        home, unsaved = self.session.snapshot.home, self.session.snapshot.unsaved
-        self.session.read(
-            "Keeping a recovery copy",
-            lambda workspace: self._write(workspace, home) if unsaved else self._remove(),
-            lambda _: None,
-            patient=True,
-        )
-
-    def _write(self, workspace: Workspace, home: Home) -> None:
+        home, file, label = self.session.snapshot.home, self._file, "Keeping a recovery copy"
+        if not self.session.snapshot.unsaved:  # As a job, so that it comes after any write that is under way.
+            self.session.read(label, lambda _: None, lambda _: self.close(), patient=True)
+            return
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire()
         except OSError as error:
-            raise StoreError(f"no recovery copy can be kept: {error.strerror}", Location(str(self._folder))) from None
-        change = workspace.net_change() if workspace.store else Change(every_quad(workspace.quads))
-        header = {
-            "version": VERSION,
-            "title": home.title,
-            "path": home.path and str(home.path),
-            "stamps": [(str(path), stamp) for path, stamp in home.stamps],
-            "folder": str(workspace.folder),
-            "store": bool(workspace.store),
-            "placements": [(each.fragment, each.node, each.x, each.y) for each in workspace.placements],
-            "text": workspace.typed and workspace.typed[:2],
-            "removed": len(change.removed),
-        }
-        lines = [json.dumps(header)]
-        for quad in (*change.removed, *change.added):
-            if len(lines) % 4096 == 0:
-                report("Keeping a recovery copy")
-            lines.append(f"{quad} .")
-        write_atomically(self._file, "\n".join(lines))
+            at = Location(str(self._folder))
+            self.session.failed(StoreError(f"no recovery copy can be kept: {error.strerror}", at))
+        else:
+            self.session.read(label, lambda workspace: _write(workspace, home, file), lambda _: None, patient=True)
 
-    def _remove(self) -> None:
+    def close(self) -> None:
+        """Forget the copy. Call this while the worker is idle."""
         if self._lock.is_locked:
             self._lock.release(force=True)
             discard(self._file)
 
-    def close(self) -> None:
-        """Forget the copy. Call this once the worker has stopped."""
-        self._remove()
+    def abandon(self) -> Leftover | None:
+        """Leave the copy, if there is one, as a crash of the window would."""
+        file = self._file
+        if not file.is_file():
+            self.close()
+        self._lock.release(force=True)
+        self._begin()
+        return next((each for each in self.leftovers() if each.file == file), None)
 
     def leftovers(self) -> Iterator[Leftover]:
         for file in sorted(self._folder.glob(f"*{SUFFIX}")):
@@ -95,31 +85,54 @@ class Recovery:
 
     def restore(self, leftover: Leftover) -> None:
         """Open a leftover as an unsaved edit of its document."""
-        first, _, quads = read_bytes(leftover.file).partition(b"\n")
-        header = json.loads(first)
-
-        def opener() -> tuple[Home, Workspace]:
-            path = header["path"] and Path(header["path"])
-            _, workspace = open_store(path) if header["store"] else blank(Path(header["folder"]))
-            stamps = tuple((Path(source), stamp and tuple(stamp)) for source, stamp in header["stamps"])
-            return Home(header["title"], path, stamps), workspace
-
-        def edit(workspace: Workspace) -> None:
-            found, count = list(pyoxigraph.parse(quads, pyoxigraph.RdfFormat.N_QUADS)), header["removed"]
-            workspace.quads.apply(
-                Change(found[count:], found[:count] if workspace.store else every_quad(workspace.quads))
-            )
-            workspace.read_back()
-            workspace.placements = tuple(Placement(*each) for each in header["placements"])
-            if header["text"]:
-                workspace.retype(*header["text"])
 
         def done() -> None:
             self._lock.acquire()
             leftover.file.replace(self._file)  # It stays on disk, as this window's own copy.
             discard(leftover.file)
 
-        self.session.open(opener, ("Recover", edit), done)
+        file = leftover.file
+        self.session.open(partial(_reopen, file), ("Recover", partial(_replay, file)), done)
+
+
+def _write(workspace: Workspace, home: Home, file: Path) -> None:
+    change = workspace.net_change() if workspace.store else Change(every_quad(workspace.quads))
+    header = {
+        "version": VERSION,
+        "title": home.title,
+        "path": home.path and str(home.path),
+        "stamps": [(str(path), stamp) for path, stamp in home.stamps],
+        "folder": str(workspace.folder),
+        "store": bool(workspace.store),
+        "placements": [(each.fragment, each.node, each.x, each.y) for each in workspace.placements],
+        "text": workspace.typed and workspace.typed[:2],
+        "removed": len(change.removed),
+    }
+    lines = [json.dumps(header)]
+    for quad in (*change.removed, *change.added):
+        if len(lines) % 4096 == 0:
+            report("Keeping a recovery copy")
+        lines.append(f"{quad} .")
+    write_atomically(file, "\n".join(lines))
+
+
+def _reopen(file: Path) -> tuple[Home, Workspace]:
+    header = json.loads(read_bytes(file).partition(b"\n")[0])
+    path = header["path"] and Path(header["path"])
+    _, workspace = open_store(path) if header["store"] else blank(Path(header["folder"]))
+    stamps = tuple((Path(source), stamp and tuple(stamp)) for source, stamp in header["stamps"])
+    return Home(header["title"], path, stamps), workspace
+
+
+def _replay(file: Path, workspace: Workspace) -> None:
+    first, _, quads = read_bytes(file).partition(b"\n")
+    header, found = json.loads(first), list(pyoxigraph.parse(quads, pyoxigraph.RdfFormat.N_QUADS))
+    count = header["removed"]
+    workspace.quads.apply(Change(found[count:], found[:count] if workspace.store else every_quad(workspace.quads)))
+    workspace.read_back()
+    workspace.placements = tuple(Placement(*each) for each in header["placements"])
+    if header["text"]:
+        workspace.retype(*header["text"])
 
 
 def _lock_of(file: Path) -> FileLock:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from time import sleep
 from typing import NamedTuple, Self, cast
 
 from pyoxigraph import DefaultGraph, Quad, Triple
@@ -38,8 +37,9 @@ from fmebn.progress import report
 from fmebn.store.documents import document_change, stored_theory
 from fmebn.store.layout import THEORY, Selection, scenario_of
 from fmebn.store.listing import Inventory, mentions, subject_of
-from fmebn.store.quads import AT_ONCE, Change, Overlay, Quads, only
+from fmebn.store.quads import Change, Overlay, Quads, only
 from fmebn.store.retraction import withdrawal
+from fmebn.store.sparql.results import Result
 
 BLANK = Theory("Untitled", default_namespace("Untitled"))
 TEXT = "text"
@@ -74,6 +74,8 @@ class Workspace(KnowledgeBase):
         """The text as the user wrote it, until another kind of edit makes it out of date."""
         self.losses: list[str] = []
         """In a draft: what its edit takes away, besides what it was asked to."""
+        self.solutions: Result | None = None
+        """The answer to the last SPARQL query, of which the window fetches a page at a time."""
 
     @property
     def has_theory(self) -> bool:
@@ -87,13 +89,6 @@ class Workspace(KnowledgeBase):
         view = self.scratch()
         view.losses = []
         return view
-
-    def discard(self) -> None:
-        """Drop the edits that wait in memory. Freeing many holds up the window, which then gets time to catch up."""
-        overlay = cast(Overlay, self.quads)
-        is_large = len(overlay.removed) > AT_ONCE
-        overlay.release()
-        sleep(0.05 * is_large)
 
     def net_change(self) -> Change:
         """Return just the quads that a draft has gained and lost, so that the change can be made backwards too."""
@@ -114,13 +109,7 @@ class Workspace(KnowledgeBase):
         if self.store:
             self.quads.apply(Change(removed=self.quads.graph(THEORY)))
             self.quads.apply(document_change(self.quads, Document(self.theory, (), self.placements), None))
-            change = self.net_change()
-            self.discard()  # The write needs the memory.
-            try:
-                self.store.apply(change)
-            except BaseException:
-                self.quads.apply(change)
-                raise
+            self.store.apply(self.net_change())
             self._content.quads, self._facts = Overlay(self.store, owns_base=True), None
             self._content.model = Model(self.theory)  # What the grounder remembers goes by the old overlay's versions.
 

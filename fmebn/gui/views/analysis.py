@@ -1,13 +1,14 @@
 """Why an answer is what it is, and what would change it."""
 
 import tkinter as tk
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from tkinter import ttk
 
 from fmebn.files import write_atomically
 from fmebn.gui.drawings.reports import report_shapes
 from fmebn.gui.drawings.shapes import Shape, extent
 from fmebn.gui.session import reports
+from fmebn.gui.session.document import Work
 from fmebn.gui.session.workspace import Workspace
 from fmebn.gui.views.asking import EVERY
 from fmebn.gui.views.canvases import Page
@@ -30,6 +31,7 @@ class AnalysisView(View):
         super().__init__(parent, desk, desk.inquiry.answered, desk.session.selected)
         self.sections: Sequence[Section] = ()
         self._note = ""
+        self._work: Work[Sequence[Section]] = lambda _: ()
         self._drawn: tuple[float, list[Shape]] = 0, []
         self.tools = Toolbar(self, self.look)
         self.tools.pack(fill="x")
@@ -65,7 +67,8 @@ class AnalysisView(View):
         elif atom is None or outcome is None:
             self._show((), "Ask a query that has an answer, and it is explained here.")
         else:
-            self._start(lambda workspace: OF_ONE_ATOM[name](self.inquiry.view(workspace), atom))
+            analyse = OF_ONE_ATOM[name]
+            self._start(self.inquiry.viewing(lambda kb: analyse(kb, atom)))
 
     def _compare(self) -> None:
         named, queries = self.session.snapshot.scenarios, self.inquiry.queries
@@ -84,9 +87,14 @@ class AnalysisView(View):
 
         self._start(work)
 
-    def _start(self, work: Callable[[Workspace], Sequence[Section]]) -> None:
+    def _start(self, work: Work[Sequence[Section]]) -> None:
+        self._work = work
         self.session.read(
-            "Analysing", work, self._show, lambda error: self._show((), error.problems[0].message), patient=True
+            "Analysing",
+            lambda workspace: [each._replace(picture=None) for each in work(workspace)],
+            self._show,
+            lambda error: self._show((), error.problems[0].message),
+            patient=True,
         )
 
     def _show(self, sections: Sequence[Section], note: str = "") -> None:
@@ -104,7 +112,8 @@ class AnalysisView(View):
         return [each for each in shapes if top - 40 < each.points[0][1] < top + height + 40], extent(shapes)[2:]
 
     def _export(self) -> None:
-        title, sections = f"{self.tabs.current}: {self.inquiry.subject or ''}", self.sections
+        """Have the report made again, since its pictures are drawn from a network that stayed in the worker."""
+        title, work = f"{self.tabs.current}: {self.inquiry.subject or ''}", self._work
         self.desk.export(
-            "report", [("Web page", [".html"])], lambda path: write_atomically(path, as_html(title, sections))
+            "report", [("Web page", [".html"])], lambda w, path: write_atomically(path, as_html(title, work(w)))
         )

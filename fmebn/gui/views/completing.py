@@ -2,13 +2,14 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from fmebn.gui.session.browsing import entities_like
 from fmebn.gui.session.completion import Completion, completions
-from fmebn.gui.session.workspace import Workspace
 from fmebn.gui.views.desk import Desk
 from fmebn.gui.views.widgets import Field, Listing, fill, on
+from fmebn.knowledge_base import KnowledgeBase
 
 ROWS = 7
 
@@ -57,21 +58,16 @@ class Completing(Field):
 
     def _offer(self) -> None:
         text = self._asked = self.get()
+        whole, findings = self._prefix + text, self._findings
 
-        def find(workspace: Workspace) -> list[Completion]:
-            kb = self.desk.inquiry.view(workspace)
-            return completions(
-                self._prefix + text,
-                kb.theory,
-                lambda kind, typed: entities_like(kb, kind, typed),
-                findings=self._findings,
-            )
+        def find(kb: KnowledgeBase) -> list[Completion]:
+            return completions(whole, kb.theory, partial(entities_like, kb), findings=findings)
 
         def show(offers: list[Completion]) -> None:
             if self.winfo_exists() and self.instate(["focus"]) and self._asked == text:
-                self._show([each for each in offers if each.text != self._prefix + text])
+                self._show([each for each in offers if each.text != whole])
 
-        self.desk.session.read("Completing", find, show, lambda _: None)
+        self.desk.session.read("Completing", self.desk.inquiry.viewing(find), show, lambda _: None)
 
     def _show(self, offers: list[Completion]) -> None:
         self.offers = offers

@@ -14,6 +14,7 @@ from fmebn.gui.session.focus import Focus
 from fmebn.gui.session.inquiry import Inquiry
 from fmebn.gui.session.signals import Signal
 from fmebn.gui.session.things import Kind, Thing
+from fmebn.gui.session.workspace import Workspace
 from fmebn.gui.views.look import Look
 from fmebn.gui.views.widgets import Tabs, rule
 from fmebn.pictures.saving import PICTURES, write_picture
@@ -86,14 +87,16 @@ class Desk:
         )
         return Path(chosen) if chosen else None
 
-    def export(self, name: str, types: FileTypes, write: Callable[[Path], object]) -> None:
-        """Ask for a file, and write it beside the window."""
+    def export(self, name: str, types: FileTypes, write: Callable[[Workspace, Path], object]) -> None:
+        """Ask for a file, and have the worker write it."""
         if path := self.file_to_write("Export", name, types):
-            self.session.run("Exporting", lambda _: write(path), lambda _: self.tell(f"Exported {path}"))
+            self.session.run(
+                "Exporting", lambda workspace: write(workspace, path), lambda _: self.tell(f"Exported {path}")
+            )
 
     def export_drawing(self, name: str, shapes: Sequence[Shape]) -> None:
         svg = to_svg(shapes, self.look.family)
-        self.export(name, [("Pictures", PICTURES)], lambda path: write_picture(svg, path))
+        self.export(name, [("Pictures", PICTURES)], lambda _, path: write_picture(svg, path))
 
     @property
     def _folder(self) -> Path:

@@ -76,7 +76,9 @@ class DiagramView(View):
 
     def _arrange(self) -> None:
         home = self._drawn[0]
-        self.session.apply("Arrange", lambda workspace: place(workspace, home, {}), done=self.board.start_over)
+        self.session.apply(
+            "Arrange", lambda workspace: place(workspace, home, {}), done=lambda _: self.board.start_over()
+        )
 
     def _open(self) -> None:
         if isinstance(self._held, Thing) and self._held.kind is Kind.VARIABLE:

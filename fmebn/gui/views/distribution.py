@@ -80,7 +80,7 @@ class DistributionView(View):
         else:
             self.session.read(
                 "Working out the table",
-                lambda _: Grid(theory, resident.name),
+                lambda workspace: Grid(workspace.theory, resident.name),
                 self._show,
                 lambda error: self._show(error.problems[0].message),
             )
@@ -126,7 +126,7 @@ class DistributionView(View):
                 f"Table of {resident.name}",
                 lambda workspace: put_resident(workspace, resident),
                 self._failed,
-                lambda: self._taken(grid, resident),
+                lambda _: self._taken(grid, resident),
             )
 
     def _taken(self, grid: Grid, resident: Resident) -> None:
@@ -140,7 +140,7 @@ class DistributionView(View):
         def refused(error: FmebnError) -> None:
             self.formula.mark(error.problems)
 
-        def taken() -> None:
+        def taken(_: object) -> None:
             self._typed_here = True
             self.formula.mark(())
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from tkinter import filedialog
 
 from fmebn.bundled import Example
+from fmebn.errors import FmebnError
 from fmebn.files import PathLike
+from fmebn.gui.session.keeper import Snapshot
 from fmebn.gui.session.owl import import_ontology
 from fmebn.gui.session.preferences import Preferences
-from fmebn.gui.session.recovery import Recovery, discard
+from fmebn.gui.session.recovery import Leftover, Recovery, discard
 from fmebn.gui.session.storage import Saved, blank, open_example, open_files, open_store, stamp_of
 from fmebn.gui.views.desk import Desk
 from fmebn.gui.views.notices import Banner
@@ -32,6 +34,7 @@ class Filing:
         self._noticed: object = None
         self.session.changed.connect(self.keeping.start)
         self.session.saved.connect(self._saved)
+        self.session.lost.connect(self._lost)
         self.watching.start()
 
     def new(self) -> None:
@@ -95,11 +98,24 @@ class Filing:
 
     def offer_recovery(self) -> None:
         if leftover := next(self.recovery.leftovers(), None):
-            choices: dict[str, Action] = {
-                "Discard": partial(discard, leftover.file),
-                "Recover": lambda: self.leaving(partial(self.recovery.restore, leftover)),
-            }
-            self.banner.show(f"The workbench stopped while {leftover.title} had unsaved changes.", "accent", choices)
+            self._offer(leftover, f"The workbench stopped while {leftover.title} had unsaved changes.")
+
+    def _offer(self, leftover: Leftover, sentence: str) -> None:
+        choices: dict[str, Action] = {
+            "Discard": partial(discard, leftover.file),
+            "Recover": lambda: self.leaving(partial(self.recovery.restore, leftover)),
+        }
+        self.banner.show(sentence, "accent", choices)
+
+    def _lost(self, error: FmebnError, last: Snapshot) -> None:
+        sentence, sources = f"{last.home.title} was closed, as {error}.", last.home.sources
+        if not last.unsaved:
+            self.recovery.close()
+        if leftover := self.recovery.abandon():
+            self._offer(leftover, f"{sentence} There is a copy of its unsaved changes.")
+        else:
+            loss = " No copy of its unsaved changes had been kept yet." * last.unsaved
+            self.banner.show(sentence + loss, "finding", {"Reopen": partial(self.open, sources)} if sources else None)
 
     def _saved(self, saved: Saved) -> None:
         self.desk.tell(f"Saved {'' if saved.home else 'a copy as '}{saved.path}")

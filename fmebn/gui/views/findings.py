@@ -43,7 +43,7 @@ class FindingsView(View):
         search, start = self.search.get(), self.pager.start
         self.session.read(
             "Listing the statements",
-            lambda workspace: statements_page(self.inquiry.view(workspace), search, start, Pager.SIZE),
+            self.inquiry.viewing(partial(statements_page, search=search, start=start, size=Pager.SIZE)),
             self._show,
             patient=True,
         )
@@ -70,7 +70,7 @@ class FindingsView(View):
         self.tools.enable(False)
 
     def _add(self, text: str) -> None:
-        def added() -> None:
+        def added(_: object) -> None:
             if self.entry.get() == text:
                 self.entry.put("")
 

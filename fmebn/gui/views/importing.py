@@ -49,7 +49,7 @@ class ImportSheet(Sheet):
             switch.pack(side="left", padx=look.pad(0, 16))
         self.offer("Import", self._import, main=True)
         self.buttons.add("Open a mapping…", self._open_mapping)
-        self.buttons.add("Save the mapping…", lambda: desk.export(path.stem, MAPPINGS, self.mapping.save))
+        self.buttons.add("Save the mapping…", self._save_mapping)
         self._preview()
 
     def _preview(self) -> None:
@@ -115,8 +115,14 @@ class ImportSheet(Sheet):
         if path := self.desk.file_to_read("Open a mapping", MAPPINGS):
             self.desk.session.run("Reading the mapping", lambda _: TableMapping.read(path), use, self._failed)
 
-    def _import(self) -> None:
-        def load(workspace: Workspace) -> None:
-            workspace.load_table(self.path, self.mapping, replace=self._replace, skip_bad_rows=self._skip)
+    def _save_mapping(self) -> None:
+        mapping = self.mapping
+        self.desk.export(self.path.stem, MAPPINGS, lambda _, path: mapping.save(path))
 
-        self.desk.session.apply(f"Import {self.path.name}", load, done=lambda: self.desk.go("Findings"))
+    def _import(self) -> None:
+        path, mapping, replacing, skipping = self.path, self.mapping, self._replace, self._skip
+
+        def load(workspace: Workspace) -> None:
+            workspace.load_table(path, mapping, replace=replacing, skip_bad_rows=skipping)
+
+        self.desk.session.apply(f"Import {path.name}", load, done=lambda _: self.desk.go("Findings"))

@@ -65,8 +65,8 @@ class Inspector(View):
 
     def _node(self, thing: Thing) -> None:
         card = self.inquiry.outcome and self.inquiry.outcome.card(thing.name)
-        if self._start(card and card.node, thing.kind, thing.name) and card:
-            self.finding = FindingForm(self.body, self.desk, card.node, self._failed)
+        if self._start(card and (card.node, card.hidden_bindings), thing.kind, thing.name) and card:
+            self.finding = FindingForm(self.body, self.desk, card, self._failed)
             self.finding.pack(fill="x")
             self.buttons.add("Ask about this", lambda: self.inquiry.ask(thing.name), style="TButton")
             if card.node.finding:
@@ -146,7 +146,7 @@ class Inspector(View):
             titled(self.body, self.look, title, *(link(self.body, text, action) for text, action in links))
 
     def _apply(self, label: str, edit: Callable[[Workspace], Thing]) -> None:
-        self.session.apply(label, edit, self._failed, self.fault.pack_forget)
+        self.session.apply(label, edit, self._failed, lambda _: self.fault.pack_forget())
 
     def _failed(self, error: FmebnError) -> None:
         self.fault.configure(text="\n".join(printable(each.message) for each in error.problems[:3]))

@@ -4,7 +4,6 @@ from functools import partial
 from tkinter import ttk
 
 from fmebn.gui.session.fields import read_names
-from fmebn.gui.session.workspace import Workspace
 from fmebn.gui.views.desk import Desk, FileTypes
 from fmebn.gui.views.importing import TABLES
 from fmebn.gui.views.sheets import Sheet
@@ -45,14 +44,10 @@ class LearnSheet(Sheet):
     def _learn(self) -> None:
         desk, method, only = self.desk, self.method.get(), read_names(self.only.get())
         data, constraints = (each.get().strip() or None for each in (self.data, self.constraints))
+        learn = desk.inquiry.viewing(lambda kb: kb.learn(data, method=method, constraints=constraints, only=only))
 
-        def learn(workspace: Workspace) -> None:
-            workspace.revise(
-                desk.inquiry.view(workspace).learn(data, method=method, constraints=constraints, only=only)
-            )
-
-        def learnt() -> None:
+        def learnt(_: object) -> None:
             desk.tell(desk.session.snapshot.theory.note.rpartition("\n")[2])
             desk.go("Distribution")
 
-        desk.session.apply("Learn", learn, done=learnt)
+        desk.session.apply("Learn", lambda workspace: workspace.revise(learn(workspace)), done=learnt)

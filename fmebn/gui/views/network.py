@@ -56,7 +56,7 @@ class NetworkView(View):
             return
         chosen = next((each.name for each in self.session.selection if each.kind is Kind.NODE), "")
         shapes = network_shapes(outcome, self.look.measure, self.board.room, chosen, stale=error is not None)
-        target = outcome.network.targets[0]
+        target = outcome.targets[0]
         self.board.focus_on = extent(each for each in shapes if each.key == Choice(target))
         atoms = [card.node.atom for card in outcome.cards]
         if atoms != self._atoms:
@@ -66,9 +66,9 @@ class NetworkView(View):
 
     def export(self) -> None:
         if outcome := self.inquiry.outcome:
-            network = outcome.network
+            network = self.inquiry.viewing(lambda kb: kb.ground(*outcome.targets))
             types = [("Pictures and networks", [".svg", *EXPORTS])]
-            self.desk.export(network.targets[0].variable, types, lambda path: export(network, path))
+            self.desk.export(outcome.targets[0].variable, types, lambda w, path: export(network(w), path))
 
     def _hover(self, event: "tk.Event[Any]") -> None:
         self.board.configure(cursor="hand2" if self.board.key_at(event.x, event.y) else "")

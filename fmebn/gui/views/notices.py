@@ -6,7 +6,7 @@ from functools import partial
 from time import monotonic
 from tkinter import ttk
 
-from fmebn.gui.session.jobs import Jobs
+from fmebn.gui.session.document import Session
 from fmebn.gui.views.look import Look
 from fmebn.gui.views.widgets import Action, Delay, clear, link, paragraph
 
@@ -49,15 +49,15 @@ class Banner(ttk.Frame):
 class StatusBar(ttk.Frame):
     """Also drives the jobs: it polls them for as long as there are any."""
 
-    def __init__(self, parent: tk.Misc, look: Look, jobs: Jobs) -> None:
+    def __init__(self, parent: tk.Misc, look: Look, session: Session) -> None:
         super().__init__(parent, padding=look.pad(12, 3))
-        self.jobs = jobs
+        self.jobs = jobs = session.jobs
         self.message = ttk.Label(self, style="muted.TLabel")
         self.message.pack(side="left")
         self.working = ttk.Frame(self)
         self._stage = ttk.Label(self.working, style="muted.TLabel")
         self._bar = ttk.Progressbar(self.working, length=look.px(140), maximum=1)
-        self.cancel = link(self.working, "Cancel", jobs.cancel)
+        self.cancel = link(self.working, "Cancel", lambda: session.force() if jobs.is_stuck else jobs.cancel())
         self.cancel.configure(font=look.font("small"))
         for widget in (self._stage, self._bar, self.cancel):
             widget.pack(side="left", padx=look.pad(10, 0))
@@ -77,6 +77,7 @@ class StatusBar(ttk.Frame):
         if progress:
             stage, done, total = progress
             self._stage.configure(text=stage)
+            self.cancel.configure(text="Stop by force" if self.jobs.is_stuck else "Cancel")
             self._bar.configure(
                 mode="determinate" if total else "indeterminate", value=done / total if total else monotonic() % 2
             )

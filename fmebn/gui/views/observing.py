@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from tkinter import ttk
 
+from fmebn.gui.session.beliefs import Card
 from fmebn.gui.session.document import Failed
 from fmebn.gui.session.things import variable_thing
 from fmebn.gui.session.workspace import Workspace
@@ -16,15 +17,15 @@ from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.findings import parse_evidence
 from fmebn.ontology.text.phrases import evidence_text
 from fmebn.pictures.bars import printable
-from fmebn.reasoner.grounding.ssfbn import GroundNode
 
-MOST_SLIDERS, MOST_BINDINGS = 8, 6
+MOST_SLIDERS = 8
 
 
 class FindingForm(ttk.Frame):
-    def __init__(self, parent: tk.Misc, desk: Desk, node: GroundNode, failed: Failed) -> None:
+    def __init__(self, parent: tk.Misc, desk: Desk, card: Card, failed: Failed) -> None:
         super().__init__(parent)
-        self.desk, self.node, self._failed = desk, node, failed
+        self.desk, self._failed = desk, failed
+        self.node = node = card.node
         look, theory = desk.look, desk.session.snapshot.theory
         domain = theory.domains.get(node.atom.variable)
         if domain is None:  # The answer is older than the theory.
@@ -45,10 +46,10 @@ class FindingForm(ttk.Frame):
         lines = [
             ", ".join(f"{name} = {entity}" for name, entity in binding.items())
             + (f" (to {degree:g})" if degree not in (None, 1) else "")
-            for binding, degree in node.bindings[:MOST_BINDINGS]
+            for binding, degree in node.bindings
             if binding
         ]
-        lines += [f"and {len(node.bindings) - MOST_BINDINGS:,} more"] * (len(node.bindings) > MOST_BINDINGS)
+        lines += [f"and {card.hidden_bindings:,} more"] * bool(card.hidden_bindings)
         lines += ["Nothing meets the context, so the default applies."] * node.uses_default
         if lines:
             titled(self, look, "Bindings", paragraph(self, "\n".join(map(printable, lines)), "plain"))
@@ -85,8 +86,9 @@ class FindingForm(ttk.Frame):
         return frame
 
     def _typed(self, text: str) -> None:
+        variable = self.node.atom.variable
         if text.strip():
-            self._state(lambda workspace: parse_evidence(text, self.node.atom.variable, workspace.theory))
+            self._state(lambda workspace: parse_evidence(text, variable, workspace.theory))
         elif self.node.finding:
             self.retract()
 
@@ -109,9 +111,7 @@ class FindingForm(ttk.Frame):
 
     def retract(self) -> None:
         atom = self.node.atom
-        self.desk.session.apply(
-            f"Retract {atom}", lambda workspace: self.desk.inquiry.view(workspace).retract(atom), self._failed
-        )
+        self.desk.session.apply(f"Retract {atom}", self.desk.inquiry.viewing(lambda kb: kb.retract(atom)), self._failed)
 
 
 def _show(figure: ttk.Label, degree: str) -> None:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fmebn.errors import Problem
-from fmebn.gui.session.browsing import problems
+from fmebn.gui.session.browsing import Problems, problems
 from fmebn.gui.session.signals import Signal
 from fmebn.gui.session.workspace import TEXT
 from fmebn.gui.views.desk import Desk, View
 from fmebn.gui.views.widgets import Delay, Listing, on
-
-MOST = 300
 
 
 class ProblemsView(View):
@@ -32,16 +30,16 @@ class ProblemsView(View):
             "Checking",
             lambda workspace: problems(workspace, thorough=thorough),
             self._show,
-            lambda error: self._show(error.problems),
+            lambda error: self._show(Problems.of(error.problems)),
             patient=True,
         )
 
-    def _show(self, found: Sequence[Problem]) -> None:
-        self.problems = found[:MOST]
+    def _show(self, found: Problems) -> None:
+        self.problems = found.first
         rows = [("Error" if each.fatal else "Warning", _place(each), each.message) for each in self.problems]
         errors = [number for number, each in enumerate(self.problems) if each.fatal]
         self.listing.show(rows or [("", "", "None found.")], errors)
-        self.counted(len(found))
+        self.counted(found.total)
 
     def _locate(self) -> None:
         for row in self.listing.chosen[: bool(self.problems)]:

@@ -1,30 +1,26 @@
 """SPARQL queries and updates, with their history and paged results."""
 
 import tkinter as tk
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from tkinter import ttk
 
 from fmebn.errors import FmebnError
-from fmebn.files import extension, write_atomically
-from fmebn.gui.session.querying import KEYWORDS, sample_query
-from fmebn.gui.session.workspace import Workspace
+from fmebn.gui.session.querying import KEYWORDS, Solved, export_solutions, sample_query, solutions_page, solve
 from fmebn.gui.views.code import CodeEditor
 from fmebn.gui.views.desk import Desk, View
 from fmebn.gui.views.widgets import Listing, Pager, Toolbar, on, paragraph, rule
 from fmebn.pictures.bars import printable
-from fmebn.store.sparql.results import APPROXIMATE, Result
+from fmebn.store.sparql.results import APPROXIMATE
 from fmebn.store.sparql.screening import is_update
+from fmebn.store.sparql.updates import Updated
 
 MOST_REMEMBERED = 30
-FORMATS = {".csv": "csv", ".tsv": "tsv", ".json": "json", ".xml": "xml", ".ttl": "turtle", ".nt": "ntriples"}
 
 
 class SparqlView(View):
     def __init__(self, parent: tk.Misc, desk: Desk) -> None:
         super().__init__(parent, desk, desk.session.changed)
-        self.result: Result | None = None
+        self.solved: Solved | None = None
         self.history: list[str] = []
         self._sample = ""
         self.tools = Toolbar(self, self.look)
@@ -33,7 +29,7 @@ class SparqlView(View):
         self.earlier = ttk.Combobox(self.tools, state="readonly", width=1, font=self.look.font("body"))
         self.earlier.set("History")
         self.earlier.pack(side="left", fill="x", expand=True, padx=self.look.px(4))
-        self.pager = Pager(self.tools, self.look, self._show_page)
+        self.pager = Pager(self.tools, self.look, self._turn)
         self.pager.pack(side="left")
         self.tools.add("Export…", self._export)
         self.tools.enable(False, "Export…")
@@ -51,6 +47,7 @@ class SparqlView(View):
         on(self.editor.text, self.run, "<Control-Return>", "<F5>", stop=True)
         on(self.editor.text, self.editor.undo, "<Control-z>", stop=True)
         on(self.earlier, self._recall, "<<ComboboxSelected>>")
+        self.session.opened.connect(self._forget)
 
     def refresh(self) -> None:
         """Offer a query that suits the theory, until the user writes one."""
@@ -67,37 +64,41 @@ class SparqlView(View):
         self.session.run("Reading the query", lambda _: is_update(text), partial(self._send, text), self._failed)
 
     def _send(self, text: str, updates: bool) -> None:
-        counts = []
-
-        def update(workspace: Workspace) -> None:
-            counts.append(workspace.update(text))
-
-        def updated() -> None:
-            done = counts[-1]
-            self._say(
-                f"{done.added:,} triples added and {done.removed:,} removed. {'' if done.exact else APPROXIMATE}",
-                "accent",
-            )
-
         if updates:
-            self.session.apply("SPARQL update", update, self._failed, updated)
+            self.session.apply("SPARQL update", lambda workspace: workspace.update(text), self._failed, self._updated)
         else:
-            self.session.run(
-                "Running the query", lambda w: self.inquiry.view(w).sparql(text), self._answered, self._failed
-            )
+            ask = self.inquiry.viewing(lambda kb: kb.sparql(text))
+            self.session.run("Running the query", lambda w: solve(w, ask(w)), self._answered, self._failed)
 
-    def _answered(self, result: Result) -> None:
-        self.result, self.pager.start = result, 0
-        self._say("" if result.exact else APPROXIMATE, "finding")
-        self.listing.set_columns(dict.fromkeys(result.variables or ["answer"], 1))
+    def _updated(self, done: Updated) -> None:
+        self._say(
+            f"{done.added:,} triples added and {done.removed:,} removed. {'' if done.exact else APPROXIMATE}", "accent"
+        )
+
+    def _answered(self, solved: Solved) -> None:
+        self.solved, self.pager.start = solved, 0
+        self._say("" if solved.exact else APPROXIMATE, "finding")
+        self.listing.show([])
+        self.listing.set_columns(dict.fromkeys(solved.variables or ["answer"], 1))
         self.tools.enable(True)
-        self._show_page()
+        self._turn()
 
-    def _show_page(self) -> None:
-        if (result := self.result) is not None:
-            rows = list(replace(result, rows=result.rows[self.pager.start : self.pager.start + Pager.SIZE]).texts())
-            self.listing.show([[str(result.holds).lower()]] if result.kind == "ask" else rows or [["No solutions."]])
-            self.pager.show(len(rows), len(result))
+    def _forget(self) -> None:
+        self.solved, self.pager.start = None, 0
+        self._say("", "finding")
+        self.listing.show([])
+        self.pager.show(0, 0)
+        self.tools.enable(False, "Export…")
+
+    def _turn(self) -> None:
+        solved, start = self.solved, self.pager.start
+
+        def show(rows: list[list[str]]) -> None:
+            if solved and solved is self.solved:
+                self.listing.show(rows)
+                self.pager.show(min(solved.total - start, Pager.SIZE), solved.total)
+
+        self.session.run("Turning the page", partial(solutions_page, start=start, size=Pager.SIZE), show)
 
     def _failed(self, error: FmebnError) -> None:
         self._say(error.problems[0].message, "error")
@@ -119,10 +120,5 @@ class SparqlView(View):
         self.earlier.selection_clear()
 
     def _export(self) -> None:
-        if (result := self.result) is not None:
-            endings = [ending for ending, name in FORMATS.items() if name in result.formats]
-
-            def write(path: Path) -> None:
-                write_atomically(path, result.serialize(FORMATS.get(extension(path), extension(path))))
-
-            self.desk.export("results", [("Results", endings)], write)
+        if self.solved:
+            self.desk.export("results", [("Results", self.solved.endings)], export_solutions)

@@ -56,7 +56,7 @@ class TextView(View):
         self._sent += 1
         self.session.apply("Typing", lambda workspace: workspace.retype(content, whole), self._failed, self._taken)
 
-    def _taken(self) -> None:
+    def _taken(self, _: object = None) -> None:
         self._sent -= 1
 
     def _failed(self, error: FmebnError) -> None:

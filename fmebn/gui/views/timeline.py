@@ -32,7 +32,7 @@ class TimelineView(View):
             return
         self.session.read(
             "Answering every step",
-            lambda workspace: over_time(self.inquiry.view(workspace), atom),
+            self.inquiry.viewing(lambda kb: over_time(kb, atom)),
             self._show,
             lambda error: self._show(None, error.problems[0].message),
         )

@@ -1,6 +1,5 @@
 """The one window: where each view lies, and what the menus do."""
 
-import sys
 import tkinter as tk
 import traceback
 from collections.abc import Callable, Sequence
@@ -16,11 +15,11 @@ from fmebn.files import PathLike
 from fmebn.gui.session.document import Session
 from fmebn.gui.session.focus import Focus
 from fmebn.gui.session.inquiry import Inquiry
-from fmebn.gui.session.jobs import Job
 from fmebn.gui.session.preferences import Preferences
 from fmebn.gui.session.recovery import Recovery
 from fmebn.gui.session.storage import openable_examples
 from fmebn.gui.session.things import Kind
+from fmebn.gui.session.worker import Worker
 from fmebn.gui.views import menus
 from fmebn.gui.views.analysis import ANALYSES, AnalysisView
 from fmebn.gui.views.asking import QueryBar
@@ -73,22 +72,18 @@ CREATABLE = (
     Kind.INPUT,
     Kind.CONTEXT,
 )
-TURN = 0.0001
-"""Seconds for which the worker may keep the interpreter from the window, which waits so long after each call of Tk."""
 
 
 class Window:
     """`state` is the folder for preferences and recovery copies."""
 
-    def __init__(self, root: tk.Tk, state: Path | None = None) -> None:
+    def __init__(self, root: tk.Tk, worker: Worker, state: Path | None = None) -> None:
         state = state or user_state_path("fmebn", appauthor=False)
         self.root, self.preferences = root, Preferences(state)
-        self._turn = sys.getswitchinterval()
-        sys.setswitchinterval(TURN)
         self.look = look = Look(root, "dark" if self.preferences.dark else "light")
-        self.session = session = Session()
+        self.session = session = Session(worker)
         self.desk = desk = Desk(look, session, Inquiry(session), Focus(session))
-        self.status = StatusBar(root, look, session.jobs)
+        self.status = StatusBar(root, look, session)
         self.status.pack(side="bottom", fill="x")
         rule(root, look).pack(side="bottom", fill="x")
         self._body = ttk.Frame(root)
@@ -120,7 +115,7 @@ class Window:
             self.filing.open(sources)
         self.filing.offer_recovery()
         if is_cached():  # Otherwise the third click would wait for it.
-            self.session.jobs.submit(Job("Loading the engine", warm_up, lambda _: None, self._failed, patient=True))
+            self.session.run("Loading the engine", lambda _: warm_up(), lambda _: None, patient=True)
 
     def quit(self) -> None:
         if open_sheet(self.root) is None:
@@ -128,9 +123,10 @@ class Window:
             self.filing.leaving(lambda: self.root.after_idle(self.close))
 
     def close(self) -> None:
+        self.root.withdraw()  # A large document takes a while to close.
+        self.root.update_idletasks()
         self.session.close()
         self.filing.recovery.close()
-        sys.setswitchinterval(self._turn)
         for timer in self.root.tk.splitlist(self.root.tk.call("after", "info")):
             self.root.tk.call("after", "cancel", timer)
         self.root.destroy()
