@@ -10,10 +10,10 @@ from fmebn.files import read_text
 from fmebn.knowledge_base.core import Model
 from fmebn.knowledge_base.tables import Tables
 from fmebn.ontology.constraints import Constraint
-from fmebn.ontology.names import Atom
 from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.constraints import parse_constraints
 from fmebn.ontology.theory import Theory
+from fmebn.progress import report
 from fmebn.reasoner.learning.settings import METHODS, Settings
 from fmebn.store.embedded import EmbeddedStore
 from fmebn.store.tables.cells import Cells
@@ -62,15 +62,15 @@ class Learning(Tables):
         return learn_theory(blanks, sample, known, settings, source)
 
     def _stored_sample(self, blanks: "Blanks") -> tuple["Sample", str]:
-        from fmebn.reasoner.learning.samples import ground_sample
+        from fmebn.reasoner.learning.samples import stored_sample
         from fmebn.reasoner.learning.theories import counted
 
-        atoms = [
-            Atom(name, arguments)
-            for name, resident in self.theory.variables.items()
-            for arguments in sorted(self.facts.findings(name, [(None,) * len(resident.arguments)])[0])
-        ]
-        return ground_sample(blanks, self.facts, atoms), counted(len(atoms), "stored finding")
+        findings = {}
+        for name, resident in self.theory.variables.items():
+            report(f"Reading {name}")
+            if found := self.facts.findings(name, [(None,) * len(resident.arguments)])[0]:
+                findings[name] = found
+        return stored_sample(blanks, self.facts, findings), counted(sum(map(len, findings.values())), "stored finding")
 
     def _table_sample(self, blanks: "Blanks", data: Any, ignore: Iterable[str]) -> tuple["Sample", str]:
         """Rows that stand alone are cases of one small network. Any others go through a scratch copy of the store."""

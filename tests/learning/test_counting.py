@@ -88,6 +88,39 @@ def test_closed_forms_from_every_source(options, expected, tmp_path):
     assert table(kb.learn(**options), "Rain") == pytest.approx(np.array(expected))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_stored_findings_are_learnt_from_as_enumeration_says(seed):
+    """With a graded day, the days no longer stand alone as cases of one network."""
+    rng, grade = np.random.default_rng(seed), [1, 0.6][seed % 2]
+    kb = model(
+        WEATHER.replace("Cloudy(d): bool", "Cloudy(d): bool ~ 0.3\n    default ~ 0.3")
+        + "    ~ uniform\n    default ~ uniform"
+    )
+    kb.add_entities("Day", ["d0"], grade)
+    clouds, rains = rng.choice(["true", "false", ""], 30), rng.uniform(0.1, 1, (30, 2)).round(2)
+    kb.observe(*(f"Cloudy(d{n}) = {each}" for n, each in enumerate(clouds) if each))
+    kb.observe(*(f"Rain(d{n}) likelihood {{dry: {dry}, wet: {wet}}}" for n, (dry, wet) in enumerate(rains)))
+    theory = kb.learn(method="map", only="Rain")
+    given = table(theory, "Rain")
+
+    # At the optimum, a step of EM by enumeration changes nothing.
+    weights = np.array([[0.3 * (each != "false"), 0.7 * (each != "true")] for each in clouds])
+    tables = np.array([given] * 30)
+    if grade < 1:
+        tables[0] = grade * given + (1 - grade) * rows(theory.variables["Rain"].default)
+    joint = weights[:, :, None] * given * rains[:, None, :]
+    joint[0] *= grade
+    counts = 1 + (joint / np.einsum("dc,dcr,dr->d", weights, tables, rains)[:, None, None]).sum(axis=0)
+    assert given == pytest.approx(counts / counts.sum(axis=1, keepdims=True), abs=1e-4)
+
+
+def test_stored_findings_that_clash_are_named():
+    kb = model(WEATHER.replace("Cloudy(d): bool", "Cloudy(d): bool ~ 0"))
+    kb.observe("Rain(a) = wet", "Rain(b) = dry", "Cloudy(b) = true")
+    with pytest.raises(fmebn.ImpossibleFindings, match=r"impossible: Cloudy\(b\) = true$"):
+        kb.learn(only="Rain")
+
+
 def test_rows_about_one_entity_are_one_case():
     data = {"Day": ["a", "a", "b"], "Cloudy": ["true", "", "false"], "Rain": ["", "wet", "dry"]}
     assert table(model(WEATHER).learn(data, method="mle"), "Rain").tolist() == [[0, 1], [1, 0]]

@@ -1,4 +1,4 @@
-"""Makes samples: from a table whose rows stand alone, or from the findings about related entities."""
+"""Makes samples: many cases of a small network where entities stand alone, and otherwise one of a large network."""
 
 from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -10,12 +10,14 @@ from fmebn.errors import FmebnError, ImpossibleFindings, ModelError, Problem, Qu
 from fmebn.ontology.evidence import Reading
 from fmebn.ontology.expressions import Ordinary
 from fmebn.ontology.facts import Facts
-from fmebn.ontology.names import Atom
+from fmebn.ontology.names import Arguments, Atom
+from fmebn.ontology.statements import Finding
+from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.theory import Theory
 from fmebn.reasoner.grounding.grounder import Grounder
 from fmebn.reasoner.grounding.ssfbn import finding_text
 from fmebn.reasoner.grounding.tables import Tables
-from fmebn.reasoner.inference.arrays import Floats
+from fmebn.reasoner.inference.arrays import Floats, Ints
 from fmebn.reasoner.inference.layout import Layout
 from fmebn.reasoner.inference.propagation import Evidence, clash
 from fmebn.reasoner.learning.blanks import Blanks, dense_table, depends_on_states_alone
@@ -55,6 +57,44 @@ def ground_sample(blanks: Blanks, facts: Facts, atoms: Sequence[Atom]) -> Sample
     return Sample(network.layout, blanks.places(network.layout), states, rows, network.name_of, impossible)
 
 
+def stored_sample(blanks: Blanks, facts: Facts, findings: Mapping[str, Mapping[Arguments, Any]]) -> Sample:
+    """Return the sample of these findings, which are by variable and then by arguments."""
+    return _separate_cases(blanks, facts, findings) or ground_sample(
+        blanks, facts, [Atom(name, arguments) for name, own in findings.items() for arguments in sorted(own)]
+    )
+
+
+def _separate_cases(blanks: Blanks, facts: Facts, findings: Mapping[str, Mapping[Arguments, Any]]) -> Sample | None:
+    """Return a case for each tuple of entities, if grounding would give every one the same network of its own."""
+    theory = blanks.theory
+    variables = single_instances(theory, list(findings))
+    if not (variables and share_nothing(theory, variables)):
+        return None
+    if any(len(theory.homes[name].types) != len(theory.signatures[name]) for name in variables):
+        return None
+    subjects, situation = sorted(set().union(*findings.values())), Grounder(theory).situation(facts)
+    for kind, entities in zip(theory.signatures[variables[0]], zip(*subjects, strict=True), strict=True):
+        if min(situation.memberships(kind, entities)) < 1:
+            return None
+    weighed = {
+        name: (
+            weight_rows(theory.domains[name], [_plain(own.get(each)) for each in subjects]),
+            np.arange(len(subjects)),
+        )
+        for name, own in findings.items()
+    }
+    if any(np.isnan(rows).any() for rows, _ in weighed.values()):
+        return None  # Grounding says what is wrong with the finding.
+
+    def impossible(case: int, guilty: Sequence[str]) -> FmebnError:
+        subject = subjects[case]
+        return ImpossibleFindings.among(
+            [statement_text(Finding(name, subject, findings[name][subject])) for name in guilty]
+        )
+
+    return _cases(blanks, variables, weighed, impossible)
+
+
 def single_instances(theory: Theory, variables: Sequence[str]) -> list[str] | None:
     """Return the variables and their ancestors, if one instance of each makes a whole network."""
     found = list(variables)
@@ -89,17 +129,12 @@ def table_sample(
     blanks: Blanks, variables: Sequence[str], columns: Columns, headers: Mapping[str, str], read: ColumnReader
 ) -> Sample:
     """Return a case for each row. `variables` come from `single_instances`, and `headers` names their columns."""
-    theory, numbers = blanks.tagged, {name: number for number, name in enumerate(variables)}
-    residents = [theory.variables[name] for name in variables]
-    parents = [[numbers[parent.variable] for parent in resident.parents] for resident in residents]
-    layout = Layout(parents, [dense_table(theory, resident) for resident in residents])
-    states = np.full((len(variables), len(columns)), UNKNOWN, np.min_scalar_type(-max(layout.cardinalities)))
-    weights: dict[int, Floats] = {}
+    weighed: dict[str, tuple[Floats, Ints]] = {}
     problems: list[Problem] = []
     for name, header in headers.items():
         texts, codes, found = columns.texts.columns[header], columns.codes[header], read(name)
         said = [found[text] for text in texts]
-        rows = weight_rows(theory.domains[name], list(map(_plain, said)))
+        rows = weight_rows(blanks.theory.domains[name], list(map(_plain, said)))
         for code in np.flatnonzero(np.isnan(rows[:, 0]))[:MOST_FAULTS]:
             error = said[code]
             cause = error.problems[0].message if isinstance(error, ModelError) else "this is not a likelihood"
@@ -107,21 +142,44 @@ def table_sample(
             problems += [
                 Problem(f"{header}: {cause}", columns.texts.at(row)) for row in np.flatnonzero(codes == code)[:1]
             ]
+        weighed[name] = rows, codes
+    if problems:
+        raise ModelError(sorted(problems, key=lambda problem: problem.at or ()))
+
+    def impossible(case: int, guilty: Sequence[str]) -> FmebnError:
+        named = [headers[name] for name in guilty]
+        error = ImpossibleFindings.among([f"{h} = {columns.texts.columns[h][columns.codes[h][case]]}" for h in named])
+        error.problems = tuple(error.located(columns.texts.at(case)))
+        return error
+
+    return _cases(blanks, variables, weighed, impossible)
+
+
+def _cases(
+    blanks: Blanks,
+    variables: Sequence[str],
+    weighed: Mapping[str, tuple[Floats, Ints]],
+    impossible: Callable[[int, Sequence[str]], FmebnError],
+) -> Sample:
+    """`weighed` has rows of weights for each variable that is seen, and the number of each case's row."""
+    theory, numbers = blanks.tagged, {name: number for number, name in enumerate(variables)}
+    residents = [theory.variables[name] for name in variables]
+    parents = [[numbers[parent.variable] for parent in resident.parents] for resident in residents]
+    layout = Layout(parents, [dense_table(theory, resident) for resident in residents])
+    count = max(len(codes) for _, codes in weighed.values())
+    states = np.full((len(variables), count), UNKNOWN, np.min_scalar_type(-max(layout.cardinalities)))
+    weights: dict[int, Floats] = {}
+    for name, (rows, codes) in weighed.items():
         allowed = (rows > 0).sum(axis=1)
         crisp = np.where(allowed == 1, rows.argmax(axis=1), UNKNOWN).astype(states.dtype)
         crisp.take(codes, out=states[numbers[name]], mode="wrap")
         if ((allowed > 1) & (rows < 1).any(axis=1)).any():
             weights[numbers[name]] = rows[codes]
-    if problems:
-        raise ModelError(sorted(problems, key=lambda problem: problem.at or ()))
 
-    def impossible(case: int, evidence: Evidence) -> FmebnError:
-        guilty = [headers[variables[node]] for node in clash(layout, evidence)]
-        error = ImpossibleFindings.among([f"{h} = {columns.texts.columns[h][columns.codes[h][case]]}" for h in guilty])
-        error.problems = tuple(error.located(columns.texts.at(case)))
-        return error
+    def refusal(case: int, evidence: Evidence) -> FmebnError:
+        return impossible(case, [variables[node] for node in clash(layout, evidence)])
 
-    return Sample(layout, blanks.places(layout), states, weights, variables.__getitem__, impossible)
+    return Sample(layout, blanks.places(layout), states, weights, variables.__getitem__, refusal)
 
 
 def _plain(said: Any) -> Any:
