@@ -57,7 +57,10 @@ def browsing(driver, store):
     yield "Undo and redo", partial(driver.press, "ctrl+z", "ctrl+y")
     yield "Explain", partial(driver.click, views["Results"].tools.buttons["Explanation"])
     yield "List the findings", partial(driver.go, "Findings")
-    yield "Filter them by text", lambda: [search(views["Findings"].search, text) for text in ("very agile", "")]
+    yield (
+        "Filter them by text",
+        lambda: [search(views["Findings"].search, text) for text in ("very agile", "in no finding", "")],
+    )
     yield "Show the text", partial(driver.go, "Text")
     yield "Draw a scale and its readings", partial(driver.choose, Thing(Kind.SCALE, "Altitude"))
     yield "Rank every target in SPARQL", lambda: driver.click(driver.go("SPARQL").tools.buttons["Run"])
@@ -94,6 +97,11 @@ def editing(driver, folder):
         pane.editor.put("INSERT {?t :seen true} WHERE {?t a :Target}")
         driver.click(pane.tools.buttons["Run"])
 
+    def learn():
+        driver.press("ctrl+l")
+        driver.root.after(30_000, driver.session.jobs.cancel)
+        answer("Learn")
+
     def subclass():
         fill(Thing(Kind.CLASS, ""), Name="Object")
         driver.desk.visit(Thing(Kind.CLASS, "Track"))
@@ -116,7 +124,7 @@ def editing(driver, folder):
     yield "Save", partial(click, "Save")
     yield "Import a table of 100,000 rows", import_table
     yield "Add 100,000 triples in SPARQL", update
-    yield "Learn from the stored findings", lambda: (driver.press("ctrl+l"), answer("Learn"))
+    yield "Learn from the stored findings, and cancel after 30 s", learn
     yield "Rename a variable with 95,000 findings", partial(fill, Thing(Kind.VARIABLE, "RFV", "Signature"), Name="Hop")
     yield "Undo it, redo it and save", partial(click, "Undo", "Redo", "Save")
     yield "Delete a variable with 95,000 findings", partial(delete, Thing(Kind.VARIABLE, "RCS", "Signature"))

@@ -1,9 +1,14 @@
 """How long work tells whoever is waiting how far it has come, and how they stop it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+BATCH = 4096
 
 Watcher = Callable[[str, int, int | None], None]
 """Called with the stage, the units done and their total if known. It raises `Cancelled` to stop the work."""
@@ -33,3 +38,16 @@ def report(stage: str, done: int = 0, total: int | None = None) -> None:
     """Tell the watcher, if there is one. Call it only where stopping leaves nothing half done."""
     if watcher := _watcher.get():
         watcher(stage, done, total)
+
+
+def batches(stage: str, items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Yield items some thousands at a time, with a report between one batch and the next."""
+    for start in range(0, len(items), BATCH):
+        if start:
+            report(stage, start, len(items))
+        yield items[start : start + BATCH]
+
+
+def tracked(stage: str, items: Sequence[T]) -> Iterator[T]:
+    """Yield items one by one, with a report now and then."""
+    return chain.from_iterable(batches(stage, items))

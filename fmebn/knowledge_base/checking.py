@@ -15,7 +15,7 @@ from fmebn.ontology.rdf.shapes import SH, TARGETS, violations
 from fmebn.ontology.rdf.vocabulary import FM, OWL, RDF, RDFS
 from fmebn.ontology.statements import BASE, Expectation, Fact, Finding, Member, Order, Scenario, Statement
 from fmebn.ontology.text.phrases import statement_text
-from fmebn.progress import report
+from fmebn.progress import batches, report, tracked
 from fmebn.store.axioms import ignored_axioms
 from fmebn.store.documents import stored_scenarios
 from fmebn.store.layout import scenario_of
@@ -124,14 +124,15 @@ class Checking(Querying):
         grounder, facts = self.model.grounder, self.facts
         settled = set()
         for name, resident in self.theory.variables.items():
-            report(f"Checking the findings on {name}")
+            report(stage := f"Checking the findings on {name}")
             try:
                 found = facts.findings(name, [(None,) * len(resident.arguments)])[0]
-                doubtful = grounder.doubtful(facts, [Atom(name, arguments) for arguments in found])
+                parts = batches(stage, [Atom(name, arguments) for arguments in found])
+                doubtful = [atom for part in parts for atom in grounder.doubtful(facts, part)]
             except FmebnError as error:
                 yield from error.problems
                 continue
-            for atom in doubtful:
+            for atom in tracked(stage, doubtful):
                 try:
                     if atom not in settled:
                         network = grounder.ground(facts, (), [atom])

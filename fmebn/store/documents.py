@@ -14,6 +14,7 @@ from fmebn.ontology.rdf.encoding import placement_triples, theory_triples
 from fmebn.ontology.rdf.vocabulary import FM
 from fmebn.ontology.statements import BASE, Document, Member, Placement, Scenario
 from fmebn.ontology.theory import Theory
+from fmebn.progress import report, tracked
 from fmebn.store.edits import Edit, unstored
 from fmebn.store.layout import LEDGER, THEORY, Selection, Terms, is_content, scenario_graph, scenario_of
 from fmebn.store.ledger import FORMAT, ONLY_LEDGER, entries, origin_of, reading_order
@@ -59,8 +60,11 @@ def replacement(store: Quads, content: Iterable[Quad]) -> Change:
     """Return the change after which a store says what these quads do, and nothing else."""
     new = dict.fromkeys([FORMAT, *content])
     replaced = {DefaultGraph(), *filter(is_content, store.graph_names()), *(quad.graph_name for quad in new)}
-    old = {quad for name in replaced for quad in store.graph(name)}
-    return Change([quad for quad in new if quad not in old], old.difference(new))
+    old: set[Quad] = set()
+    for name in replaced:
+        report(stage := "Comparing with the store")
+        old.update(tracked(stage, store.graph(name)))
+    return Change([quad for quad in tracked(stage, list(new)) if quad not in old], old.difference(new))
 
 
 def stored_document(store: Quads) -> Document:

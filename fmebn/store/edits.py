@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import compress
 from typing import Any, TypeGuard
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Triple
@@ -20,7 +19,7 @@ from fmebn.store.layout import LEDGER, TUPLE, Terms, degree_node, digest, ledger
 from fmebn.store.ledger import described, entries, entry_quads
 from fmebn.store.listing import Held, Inventory, subject_of
 from fmebn.store.mentions import infer_types, stranded
-from fmebn.store.quads import ANY, Change, Graphs, Overlay, Quads, only
+from fmebn.store.quads import Change, Graphs, Overlay, Quads, only, present
 
 BATCH = 8192
 """The statements that are compared with the store in one look-up."""
@@ -219,15 +218,8 @@ class Edit:
 
 def unstored(store: Quads, triples: Iterable[Triple]) -> list[Quad]:
     """Return the quads for those of the user's own triples that the store does not hold yet."""
-    quads, own = [Quad(each.subject, each.predicate, each.object) for each in triples], only(DefaultGraph())
-    by_predicate = defaultdict(list)
-    for quad in quads:
-        by_predicate[quad.predicate].append(quad)
-    stored: set[Quad] = set()
-    for predicate, group in by_predicate.items():
-        if store.match(predicate, ANY, own, 1)[0]:
-            found = store.match(predicate, [(quad.subject, quad.object) for quad in group], own)
-            stored.update(compress(group, found))
+    quads = [Quad(each.subject, each.predicate, each.object) for each in triples]
+    stored = present(store, quads)
     return [quad for quad in quads if quad not in stored]
 
 

@@ -19,7 +19,7 @@ from fmebn.ontology.rdf.vocabulary import FM, RDF
 from fmebn.ontology.statements import Expectation, Fact, Finding, Member, Order, Statement
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.theory import Theory
-from fmebn.progress import report
+from fmebn.progress import batches, report
 from fmebn.store.entailment import DENIED, GRADED, degree_in
 from fmebn.store.evidence import evidence_term
 from fmebn.store.facts import Said, StoredFacts
@@ -138,13 +138,13 @@ class Inventory:
 
     def placed(self, found: Sequence[Held]) -> list[tuple[Stored, bool]]:
         """Return statements in reading order, with their origins. The flag says whether the ledger knows each."""
-        rows = zip(found, entries(self.quads, [each.entry for each in found]), strict=True)
-        ordered = sorted(rows, key=lambda row: "" if row[1] else statement_text(row[0][0]))
-        ordered.sort(key=lambda row: reading_order(row[1]))  # Two plain sorts are far quicker than one by pairs.
-        return [
-            (Stored(replace(each.statement, **origin_of(entry)), scenario_of(each.graph)), bool(entry))
-            for each, entry in ordered
-        ]
+        keys, rows = [], []
+        for part in batches("Putting the statements in order", found):
+            for held, entry in zip(part, entries(self.quads, [each.entry for each in part]), strict=True):
+                statement = replace(held.statement, **origin_of(entry)) if entry else held.statement
+                keys.append((*reading_order(entry), "" if entry else statement_text(statement)))
+                rows.append((Stored(statement, scenario_of(held.graph)), bool(entry)))
+        return [rows[number] for number in sorted(range(len(rows)), key=keys.__getitem__)]
 
     def orders(self, kind: str) -> Iterator[Held]:
         node = order_node(self.terms.classes[kind])

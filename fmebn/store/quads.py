@@ -1,7 +1,8 @@
 """The little that fact look-ups need from an RDF store, and a view that changes one without writing to it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any, NamedTuple, Protocol
 
 import pyoxigraph
@@ -9,6 +10,7 @@ from pyoxigraph import NamedNode, Quad
 
 from fmebn.errors import Location
 from fmebn.ontology.rdf.vocabulary import RDF
+from fmebn.progress import batches
 
 Pair = tuple[Any, Any]
 """A subject and an object; None matches any."""
@@ -97,6 +99,19 @@ def matching(
         else:
             quads = (quad for quad in find(subject, predicate, term) if graphs[quad.graph_name])
         found.append(list(islice(quads, limit)))
+    return found
+
+
+def present(store: Quads, quads: Iterable[Quad]) -> set[Quad]:
+    """Return those of some quads that a store holds."""
+    groups = defaultdict(list)
+    for quad in quads:
+        groups[quad.predicate, quad.graph_name].append(quad)
+    found: set[Quad] = set()
+    for (predicate, graph), group in groups.items():
+        if store.match(predicate, ANY, own := only(graph), 1)[0]:
+            for part in batches("Comparing with the store", group):
+                found.update(compress(part, store.match(predicate, [(q.subject, q.object) for q in part], own)))
     return found
 
 

@@ -154,11 +154,10 @@ def test_a_large_store_is_paged_and_searched(bench, store):
     assert "stay in the store" in bench.session.snapshot.faults[0].message
 
 
-def test_pages_hold_every_statement_once(bench, store):
+@pytest.mark.parametrize("search", ["Person", "erson: "])
+def test_pages_hold_every_statement_once(bench, store, search):
     opened(bench, store)
-    pages = [
-        bench.read(lambda w, start=start: statements_page(w, "Person", start, 400)) for start in range(0, 2600, 400)
-    ]
+    pages = [bench.read(lambda w, start=start: statements_page(w, search, start, 400)) for start in range(0, 2600, 400)]
     assert len({str(each) for page in pages for each in page.rows}) == sum(len(page.rows) for page in pages) == 2503
 
 

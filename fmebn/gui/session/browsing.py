@@ -19,12 +19,12 @@ from fmebn.ontology.statements import Finding
 from fmebn.ontology.text.lines import resolve
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.theory import Theory
-from fmebn.progress import report
-from fmebn.store.listing import Stored
+from fmebn.progress import report, tracked
+from fmebn.store.listing import Held, Inventory, Stored
 
 MOST_CHILDREN = 50
 MOST_PROBLEMS = 300
-FIRST_SAMPLE = 500
+FIRST_SAMPLE, SEARCHED_FIRST = 500, 2_000
 BINS = 40
 SAMPLED_READINGS = 5_000
 
@@ -121,8 +121,25 @@ def statements_page(kb: KnowledgeBase, search: str, start: int, size: int) -> St
     found = []
     with suppress(ValueError):  # The text cannot name an entity.
         found = kb.statements(entity=search.strip('"'))
-    found = found or [each for each in kb.statements() if search.casefold() in str(each).casefold()]
+    if not found:
+        return _containing(kb, search.casefold(), start, size)
     return Statements(found[start : start + size], len(found))
+
+
+def _containing(kb: KnowledgeBase, text: str, start: int, size: int) -> Statements:
+    """Search a sample, and the whole store only if that does not fill the page."""
+    inventory = Inventory(kb.model.terms, kb.quads, kb.facts.graphs)
+
+    def matching(found: Sequence[Held]) -> list[Stored]:
+        kept = [held for held in tracked("Searching", found) if text in statement_text(held.statement).casefold()]
+        return [stored for stored, _ in inventory.placed(kept)]
+
+    listed = matching(sample := inventory.sample(None, SEARCHED_FIRST))
+    if len(sample) >= SEARCHED_FIRST:
+        if len(listed) > start + size:
+            return Statements(listed[start : start + size], None)
+        listed = list(dict.fromkeys([*listed, *matching(inventory.search())]))
+    return Statements(listed[start : start + size], len(listed))
 
 
 def _sampled(kb: KnowledgeBase, name: str, start: int, size: int) -> Statements:

@@ -17,7 +17,7 @@ from fmebn.gui.session.document import Session
 from fmebn.gui.session.storage import Home, blank, open_store
 from fmebn.gui.session.workspace import Workspace
 from fmebn.ontology.statements import Placement
-from fmebn.progress import report
+from fmebn.progress import tracked
 from fmebn.store.backup import every_quad
 from fmebn.store.quads import Change
 
@@ -108,12 +108,8 @@ def _write(workspace: Workspace, home: Home, file: Path) -> None:
         "text": workspace.typed and workspace.typed[:2],
         "removed": len(change.removed),
     }
-    lines = [json.dumps(header)]
-    for quad in (*change.removed, *change.added):
-        if len(lines) % 4096 == 0:
-            report("Keeping a recovery copy")
-        lines.append(f"{quad} .")
-    write_atomically(file, "\n".join(lines))
+    lines = (f"{quad} ." for quad in tracked("Keeping a recovery copy", [*change.removed, *change.added]))
+    write_atomically(file, "\n".join([json.dumps(header), *lines]))
 
 
 def _reopen(file: Path) -> tuple[Home, Workspace]:

@@ -33,11 +33,11 @@ from fmebn.ontology.text.parser import default_namespace, parse
 from fmebn.ontology.text.phrases import statement_text
 from fmebn.ontology.text.printer import format_document
 from fmebn.ontology.theory import Import, Theory
-from fmebn.progress import report
+from fmebn.progress import report, tracked
 from fmebn.store.documents import document_change, stored_theory
 from fmebn.store.layout import THEORY, Selection, scenario_of
 from fmebn.store.listing import Inventory, mentions, subject_of
-from fmebn.store.quads import Change, Overlay, Quads, only
+from fmebn.store.quads import Change, Overlay, Quads, only, present
 from fmebn.store.retraction import withdrawal
 from fmebn.store.sparql.results import Result
 
@@ -93,8 +93,9 @@ class Workspace(KnowledgeBase):
     def net_change(self) -> Change:
         """Return just the quads that a draft has gained and lost, so that the change can be made backwards too."""
         overlay = cast(Overlay, self.quads)
-        change = overlay.change()
-        return Change(_having(overlay.base, change.added, False), _having(overlay.base, change.removed, True))
+        added, removed = overlay.change()
+        held = present(overlay.base, [*added, *removed])
+        return Change([quad for quad in added if quad not in held], held.intersection(removed))
 
     def move(self, change: Change, head: Head) -> None:
         self.quads.apply(change)
@@ -109,7 +110,9 @@ class Workspace(KnowledgeBase):
         if self.store:
             self.quads.apply(Change(removed=self.quads.graph(THEORY)))
             self.quads.apply(document_change(self.quads, Document(self.theory, (), self.placements), None))
-            self.store.apply(self.net_change())
+            change = self.net_change()
+            report("Writing to the store")
+            self.store.apply(change)
             self._content.quads, self._facts = Overlay(self.store, owns_base=True), None
             self._content.model = Model(self.theory)  # What the grounder remembers goes by the old overlay's versions.
 
@@ -228,9 +231,7 @@ class Workspace(KnowledgeBase):
         before, lost = rewritten(self.theory, changes), []
         for scenario in scenarios:
             kept, dropped = list[Statement](), list[Statement]()
-            for number, old in enumerate(scenario.statements):
-                if number % 1024 == 0:
-                    report("Revising the statements", number, len(scenario.statements))
+            for old in tracked("Revising the statements", scenario.statements):
                 each = rewritten(old, changes)
                 (dropped if check_statements(theory, [each]) else kept).append(each)
             if dropped:
@@ -303,12 +304,3 @@ def _typed_last(statement: Statement) -> tuple[int, str]:
     if statement.at:
         return 0, ""
     return 1 + [Order, Member, Fact, Finding, Expectation].index(type(statement)), subject_of(statement)[0]
-
-
-def _having(quads: Quads, candidates: Iterable[Quad], present: bool) -> list[Quad]:
-    """Return the candidates that are in a store, or those that are not."""
-    return [
-        quad
-        for quad in candidates
-        if any(quads.match(quad.predicate, [(quad.subject, quad.object)], only(quad.graph_name), 1)[0]) == present
-    ]
