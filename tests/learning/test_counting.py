@@ -56,15 +56,16 @@ def test_expected_counts_agree_with_enumeration(seed, monkeypatch):
     )
     counts, log_likelihood = counter.expect(flat(network))
 
-    posterior, expected = 0, 0.0
+    families, expected = [np.zeros(each.size) for each in network.layout.tables], 0.0
     for case, own in enumerate(states.T):
         findings = {"" if s >= 0 else network.name_of(v): weights[v][case] for v, s in enumerate(own) if v in weights}
         findings |= {node.name: node.states[s] for node, s in zip(network.nodes, own, strict=True) if s != UNKNOWN}
         joint = joint_table(network, findings)
-        posterior, expected = posterior + joint / joint.sum(), expected + np.log(joint.sum())
-    families = [
-        np.einsum(posterior, range(5), [*network.layout.parents[v], v]).ravel() * (v in counter.nodes) for v in range(5)
-    ]
+        expected += np.log(joint.sum())
+        told = [v for v, s in enumerate(own) if s != UNKNOWN or (v in weights and set(weights[v][case]) != {1})]
+        for v in told:  # A case says nothing of a node that has no finding at or below it.
+            told += [parent for parent in network.layout.parents[v] if parent not in told]
+            families[v] += np.einsum(joint / joint.sum(), range(5), [*network.layout.parents[v], v]).ravel()
     assert counts == pytest.approx(np.concatenate(families), abs=1e-9)
     assert log_likelihood == pytest.approx(expected)
 
@@ -114,6 +115,15 @@ def test_stored_findings_are_learnt_from_as_enumeration_says(seed):
     assert given == pytest.approx(counts / counts.sum(axis=1, keepdims=True), abs=1e-4)
 
 
+def test_blank_cells_with_nothing_below_them_are_not_data():
+    kb, rule = model(WEATHER), "P(Rain=wet | Cloudy=true) <= 0.5"
+    sparse = {"Cloudy": DAYS["Cloudy"] + ["yes", "no"] * 200, "Rain": DAYS["Rain"] + [""] * 400}
+    expected = table(kb.learn(DAYS, constraints=rule, prior=1), "Rain")
+    assert table(kb.learn(sparse, constraints=rule, prior=1), "Rain") == pytest.approx(expected, abs=0.01)
+    kb.load_table({"Day": [f"d{number}" for number in range(404)], **sparse})
+    assert table(kb.learn(constraints=rule, prior=1), "Rain") == pytest.approx(expected, abs=0.01)
+
+
 def test_stored_findings_that_clash_are_named():
     kb = model(WEATHER.replace("Cloudy(d): bool", "Cloudy(d): bool ~ 0"))
     kb.observe("Rain(a) = wet", "Rain(b) = dry", "Cloudy(b) = true")
@@ -144,6 +154,15 @@ def test_missing_values_have_the_closed_form_of_a_monotone_pattern():
     theory = model(WEATHER).learn(data, method="mle")
     assert table(theory, "Cloudy") == pytest.approx([0.5, 0.5], abs=1e-5)
     assert table(theory, "Rain") == pytest.approx(np.array([[1 / 3, 2 / 3], [1, 0]]), abs=1e-5)
+    assert "EM" not in account_of(theory)
+
+
+def test_missing_parents_have_the_closed_form_of_the_reversed_arc():
+    """P(wet) = 4/6 from all rows, and from the whole ones P(Cloudy | wet) = 1 and P(Cloudy | dry) = 1/2."""
+    data = {"Cloudy": [*DAYS["Cloudy"], "", "?"], "Rain": [*DAYS["Rain"], "wet", "wet"]}
+    theory = model(WEATHER).learn(data, method="mle")
+    assert table(theory, "Cloudy") == pytest.approx([5 / 6, 1 / 6], abs=1e-5)
+    assert table(theory, "Rain") == pytest.approx(np.array([[1 / 5, 4 / 5], [1, 0]]), abs=1e-5)
     assert "EM" in account_of(theory)
 
 

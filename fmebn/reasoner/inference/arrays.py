@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 unsigned = int
 """Marks an index as never negative. Compiled kernels see `numpy.uint64` here, which lets their loops vectorise."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from fmebn.reasoner.inference.arrays import (
     STATES,
     STRIDES,
     TABLE,
+    Flags,
     Floats,
     Ints,
     unsigned,
@@ -63,11 +65,12 @@ class Sample(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """Cases that propagate together, and how many cases like it each stands for."""
+    """Cases that propagate together, and how many cases like it each stands for. `heard` is as in `_heard`."""
 
     plan: Plan
     cases: Ints
     copies: Floats
+    heard: Flags
     observed: Ints
     weights: Floats
 
@@ -137,13 +140,18 @@ class Counter:
             keys = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
             _, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
             cases, copies = cases[firsts], repeats.astype(np.float64)
+        heard = self._heard(cases)
+        if len(cases) > 1:
             seen = [v for v in sorted(self.nodes) if v in sample.weights or sample.states[v].max() != UNKNOWN]
             plan = Plan(layout, (), seen, self.nodes, MEASURE)
             if plan.cells <= WIDE * len(self.nodes) and plan.workspace <= limits.PLAN_CELLS:
                 lanes = max(1, min(LANES, BATCH_CELLS // plan.workspace))
                 parts = [slice(start, start + lanes) for start in range(0, len(cases), lanes)]
                 nothing = np.zeros(len(layout), np.int64)
-                return [_Block(plan, cases[p], copies[p], nothing, self._stacked(seen, cases[p])) for p in parts]
+                return [
+                    _Block(plan, cases[p], copies[p], heard[:, p].copy(), nothing, self._stacked(seen, cases[p]))
+                    for p in parts
+                ]
         blocks = []
         for number, case in enumerate(cases.tolist()):
             report("Planning", number, len(cases))
@@ -152,8 +160,23 @@ class Counter:
             plan.require_room(sample.name)
             own, states = slice(number, number + 1), np.maximum(sample.states[:, case], 0).astype(np.int64)
             flat = np.array([weight for node in sorted(weights) for weight in weights[node]], np.float64)
-            blocks.append(_Block(plan, cases[own], copies[own], states, flat))
+            blocks.append(_Block(plan, cases[own], copies[own], heard[:, own].copy(), states, flat))
         return blocks
+
+    def _heard(self, cases: Ints) -> Flags:
+        """Flag, by node and case, where the node or one below it has a finding.
+
+        Elsewhere its expected counts would only echo the parameters, and pass for data.
+        """
+        sample, parents = self.sample, self.sample.layout.parents
+        if sample.states.shape[1] == 1:  # Then `nodes` has left the others out.
+            return np.ones(sample.states.shape, bool)
+        heard: Flags = sample.states[:, cases] != UNKNOWN
+        for node, rows in sample.weights.items():
+            heard[node] |= (rows[cases] != 1).any(axis=1)
+        for node in reversed([*TopologicalSorter({node: parents[node] for node in self.nodes}).static_order()]):
+            heard[list(parents[node])] |= heard[node]
+        return heard
 
     def _stacked(self, nodes: list[int], cases: Ints) -> Floats:
         """Return every finding as weights, as the executor takes them."""
@@ -186,8 +209,9 @@ class Counter:
         if logs.min() == -math.inf:
             case = int(block.cases[logs.argmin()])
             raise self.sample.impossible(case, self.sample.evidence(case))
+        findings = block.observed, block.heard
         best(_add_families, work)(
-            layout.nodes, layout.families, *tree, block.observed, logarithms, self._work, block.copies, counts
+            layout.nodes, layout.families, *tree, *findings, logarithms, self._work, block.copies, counts
         )
         return float(logs @ block.copies)
 
@@ -231,6 +255,7 @@ def _add_families(
     operands: Ints,
     strides: Ints,
     observed: Ints,
+    heard: Flags,
     logarithms: bool,
     work: Floats,
     copies: Floats,
@@ -259,4 +284,12 @@ def _add_families(
                     stride *= nodes[families[j], STATES]
                 first, end, at = cliques[c, AXES], cliques[c, AXES_END], operands[i, STRIDES]
                 count = describe(nodes, axes, first, end, strides, at, lanes, lanes < 0, scratch)
-                walk(np.int64(SUM).item(), work, base, counts, start, scratch, count, stage)
+                source, offset = work, base
+                if not heard[owner].all():
+                    source, offset = np.empty(cells), zero
+                    for cell in range(0, cells, lanes):
+                        for lane in range(lanes):
+                            source[unsigned(cell + lane)] = (
+                                work[unsigned(base + cell + lane)] * heard[owner, unsigned(lane)]
+                            )
+                walk(np.int64(SUM).item(), source, offset, counts, start, scratch, count, stage)

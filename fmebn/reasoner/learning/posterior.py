@@ -12,11 +12,11 @@ from itertools import accumulate, chain, pairwise, product
 import numpy as np
 
 from fmebn.progress import report
-from fmebn.reasoner.inference.arrays import Floats
+from fmebn.reasoner.inference.arrays import Flags, Floats
 from fmebn.reasoner.inference.compiler import best
 from fmebn.reasoner.learning.region import ONE, TOLERANCE, Region
 from fmebn.reasoner.learning.sampler import Groups, Walls, sweep
-from fmebn.reasoner.learning.space import Flags, Space
+from fmebn.reasoner.learning.space import Space
 
 STRENGTHS = np.geomspace(0.025, 10, 61)
 LOG_CHANCES = -0.5 * (np.log(STRENGTHS / 0.5) / 1.5) ** 2

@@ -11,8 +11,8 @@ from fmebn.errors import ModelError, Problem
 from fmebn.ontology.constraints import Constraint, Inequality, NearlyEqual, Parameter, Range
 from fmebn.ontology.text.constraints import constraint_text
 from fmebn.progress import report
-from fmebn.reasoner.inference.arrays import Floats, Ints
-from fmebn.reasoner.learning.space import Flags, Space
+from fmebn.reasoner.inference.arrays import Flags, Floats, Ints
+from fmebn.reasoner.learning.space import Space
 
 ONE = -1
 """Stands for the second factor of a linear term. Vectors get a 1 appended for it to find."""

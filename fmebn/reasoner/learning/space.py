@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fmebn.reasoner.inference.arrays import Floats
-
-Flags = NDArray[np.bool_]
 
 
 class Space:
