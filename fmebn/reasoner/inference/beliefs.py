@@ -29,7 +29,7 @@ def loosest(approximations: Iterable[Approximation | None]) -> Approximation | N
 class Belief(Mapping[str, float]):
     """One variable's distribution: a mapping from each state, in declared order, to its probability."""
 
-    __slots__ = ("_probabilities", "approximation", "name", "states")
+    __slots__ = ("_by_state", "_probabilities", "approximation", "name", "states")
 
     def __init__(
         self, name: str, states: Sequence[str], probabilities: Floats, approximation: Approximation | None = None
@@ -38,12 +38,15 @@ class Belief(Mapping[str, float]):
         self.states = states
         self.approximation = approximation
         self._probabilities: list[float] = probabilities.tolist()
+        self._by_state: dict[str, float] | None = None
 
     def __getitem__(self, state: str | bool) -> float:
         label = str(state).lower() if isinstance(state, bool) else state
+        if self._by_state is None:
+            self._by_state = dict(zip(self.states, self._probabilities, strict=True))
         try:
-            return self._probabilities[self.states.index(label)]
-        except ValueError:
+            return self._by_state[label]
+        except KeyError:
             raise KeyError(unknown(f"state of {self.name}", label, self.states)) from None
 
     def __iter__(self) -> Iterator[str]:
