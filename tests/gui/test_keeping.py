@@ -192,3 +192,15 @@ def test_unsaved_work_outlives_a_crash(bench, worker, chest, store, tmp_path, ki
     assert bench.session.snapshot.unsaved and bench.session.snapshot.home.path == (chest if kind == "file" else store)
     recovery.close()
     assert not list((tmp_path / "kept").iterdir())
+
+
+@pytest.mark.parametrize("leave", [Bench.save, lambda bench: bench.open(CHEST)])
+def test_the_recovery_copy_goes_with_the_changes_that_it_holds(bench, chest, tmp_path, leave):
+    recovery = Recovery(bench.session, tmp_path / "kept")
+    bench.open(chest)
+    bench.do(Workspace.state, "Smokes(bo)")
+    recovery.keep()
+    bench.finish()
+    assert list(tmp_path.glob("kept/*.unsaved"))
+    leave(bench)
+    assert recovery.abandon() is None

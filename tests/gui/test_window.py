@@ -1,5 +1,6 @@
 """The real window, under an X server of its own, worked with a real pointer and keys."""
 
+import os
 import subprocess
 import sys
 from functools import partial
@@ -346,6 +347,20 @@ def test_a_query_that_cannot_be_cancelled_is_stopped_by_force_and_the_work_recov
     assert driver.window.banner.text.startswith("uav.mebn was closed, as the work was stopped by force")
     driver.click(driver.window.banner.buttons["Recover"])
     assert driver.session.snapshot.theory.exponent == 3 and driver.session.snapshot.home.path == UAV
+
+
+def test_save_as_writes_nothing_if_the_worker_dies_while_its_dialog_is_open(driver, tmp_path, monkeypatch):
+    def choose(*_):
+        driver.session.run("Dying", lambda _: os._exit(1), print)
+        driver.settle()
+        return path
+
+    (path := tmp_path / "either.mebn").write_text(EITHER)
+    driver.open(path)
+    monkeypatch.setattr(driver.desk, "file_to_write", choose)
+    driver.press("ctrl+shift+s")
+    driver.click(driver.window.banner.buttons["Reopen"])
+    assert path.read_text() == EITHER and driver.session.snapshot.theory.name == "Either"
 
 
 def test_unsaved_work_and_outside_edits_are_noticed(driver, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 import fmebn
 from fmebn.errors import Cancelled, ModelError
 from fmebn.gui.session.jobs import Job
+from fmebn.gui.session.storage import blank
 from fmebn.gui.session.workspace import Workspace
 from fmebn.progress import Progress, report
 from tests.support import EXAMPLES
@@ -100,13 +101,24 @@ def test_a_fault_in_the_worker_comes_with_its_trace_and_spares_the_document(benc
 
 def test_edits_that_wait_for_a_dead_worker_do_not_reach_the_next(bench):
     lost = []
-    bench.session.lost.connect(lambda error, last: lost.append(last.home.title))
+    bench.session.lost.connect(lambda error: lost.append(bench.session.snapshot.home.title))
     bench.open(CHEST)
     bench.session.run("Dying", lambda _: os._exit(1), print)
     bench.session.apply("Edit", partial(Workspace.retype, content="theory Stray", whole=True))
     bench.session.jobs.finish()
     assert lost == [CHEST.name] and len(bench.errors) == 2
     assert bench.theory.name == "Untitled" and not bench.session.snapshot.unsaved
+
+
+def test_edits_and_saves_never_reach_a_document_that_is_opened_meanwhile(bench, tmp_path):
+    (own := tmp_path / "own.mebn").write_text("theory Own")
+    bench.open(own)
+    bench.session.open(blank)
+    bench.session.apply("Edit", partial(Workspace.retype, content="theory Stray", whole=True))
+    bench.session.save(own)
+    bench.session.jobs.finish()
+    assert [type(each) for each in bench.errors] == [Cancelled] * 2
+    assert own.read_text() == "theory Own" and bench.theory.name == "Untitled"
 
 
 def test_a_busy_worker_ends_with_its_window_and_imports_nothing_from_the_folder(tmp_path):

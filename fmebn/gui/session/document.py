@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from fmebn.errors import FmebnError
+from fmebn.errors import Cancelled, FmebnError
 from fmebn.gui.session.jobs import Job, Jobs
 from fmebn.gui.session.keeper import Edited, FirstEdit, Keeper, News, Opener, Snapshot
 from fmebn.gui.session.signals import Signal
@@ -36,6 +37,8 @@ class Session:
     def __init__(self, worker: Worker) -> None:
         self.jobs, self._worker = Jobs(), worker
         self.snapshot = Snapshot(Home())
+        self.document = object()
+        """Changes when another document takes the place of this one."""
         self.selection: tuple[Thing, ...] = ()
         self.opened: Signal[[]] = Signal()
         self.changed: Signal[[]] = Signal()
@@ -45,8 +48,8 @@ class Session:
         self.failed: Signal[[FmebnError]] = Signal()
         self.asked: Signal[[Question]] = Signal()
         self.saved: Signal[[Saved]] = Signal()
-        self.lost: Signal[[FmebnError, Snapshot]] = Signal()
-        """Sent with the last snapshot of a worker that has ended, once a new one has a blank document."""
+        self.lost: Signal[[FmebnError]] = Signal()
+        """Sent when the worker has ended, just before a blank document is opened in a new one."""
 
     def select(self, *things: Thing) -> None:
         if things != self.selection:
@@ -90,28 +93,29 @@ class Session:
         If the edit returns a `Thing`, that is selected.
         """
 
-        def start(agreed: Sequence[str]) -> None:
-            self.jobs.submit(self._job(label, lambda keeper: keeper.edit(label, edit, agreed), finish, failed))
+        def job(agreed: Sequence[str]) -> Job:
+            return self._change(label, lambda keeper: keeper.edit(label, edit, agreed), finish, failed)
 
         def finish(edited: Edited[T]) -> None:
             result, losses, news = edited
             if news is None:
-                self.asked(Question(f"{label}?", "This also removes:", losses, "Remove", partial(start, losses)))
+                proceed = partial(self.jobs.submit, job(losses))
+                self.asked(Question(f"{label}?", "This also removes:", losses, "Remove", proceed))
                 return
             self._show(news, result if isinstance(result, Thing) else None)
             if done:
                 done(result)
 
         self.settling()
-        start(())
+        self.jobs.submit(job(()))
 
     def undo(self) -> None:
         self.settling()
-        self.jobs.submit(self._job("Undoing", Keeper.undo, self._show))
+        self.jobs.submit(self._change("Undoing", Keeper.undo, self._show))
 
     def redo(self) -> None:
         self.settling()
-        self.jobs.submit(self._job("Redoing", Keeper.redo, self._show))
+        self.jobs.submit(self._change("Redoing", Keeper.redo, self._show))
 
     def open(self, opener: Opener, first: FirstEdit | None = None, done: Callable[[], object] | None = None) -> None:
         """Put another document in the place of this one, with a `first` edit that has yet to be saved."""
@@ -133,7 +137,7 @@ class Session:
             if done and result[0].home:
                 done()
 
-        job, home = self._job("Saving", lambda keeper: keeper.save(path), finish), self.snapshot.home
+        job, home = self._change("Saving", lambda keeper: keeper.save(path), finish), self.snapshot.home
         if path is None and home.path in home.changed_outside():
             sentence = "Another program has changed it since it was opened, and those changes would be lost."
             self.asked(Question(f"Overwrite {home.title}?", sentence, (), "Overwrite", lambda: self.jobs.submit(job)))
@@ -172,6 +176,19 @@ class Session:
 
         return Job(label, partial(self._worker.call, work), done, fail, patient=patient)
 
+    def _change(
+        self, label: str, work: Callable[[Keeper], T], done: Callable[[T], object], failed: Failed | None = None
+    ) -> Job:
+        """Return a job that is meant for the document in sight, and never reaches one that is opened meanwhile."""
+        document = self.document
+
+        def guarded() -> T:
+            if self.document is not document:
+                raise Cancelled(f"{label} was dropped, as its document had been closed")
+            return self._worker.call(work)
+
+        return replace(self._job(label, work, done, failed), work=guarded)
+
     def _restart(self, error: FmebnError) -> None:
         """Start another worker, once the jobs that were meant for the last have failed too."""
 
@@ -180,14 +197,13 @@ class Session:
             return self._worker.call(_clear)
 
         def finish(news: News) -> None:
-            last = self.snapshot
+            self.lost(error)
             self._begin(news)
-            self.lost(error, last)
 
         self.jobs.submit(Job("Starting again", work, finish, self.failed, key="restart"))
 
     def _begin(self, news: News) -> None:
-        self.snapshot, self.selection = news.snapshot, ()
+        self.document, self.snapshot, self.selection = object(), news.snapshot, ()
         self.opened()
         self._show(news)
 

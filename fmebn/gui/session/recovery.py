@@ -41,6 +41,8 @@ class Recovery:
     def __init__(self, session: Session, folder: Path) -> None:
         self.session, self._folder = session, folder
         self._begin()
+        session.opened.connect(self.close)
+        session.saved.connect(lambda saved: self.close() if saved.home else None)
 
     def _begin(self) -> None:
         self._file = self._folder / f"{uuid4().hex}{SUFFIX}"

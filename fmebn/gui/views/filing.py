@@ -8,7 +8,6 @@ from tkinter import filedialog
 from fmebn.bundled import Example
 from fmebn.errors import FmebnError
 from fmebn.files import PathLike
-from fmebn.gui.session.keeper import Snapshot
 from fmebn.gui.session.owl import import_ontology
 from fmebn.gui.session.preferences import Preferences
 from fmebn.gui.session.recovery import Leftover, Recovery, discard
@@ -79,7 +78,9 @@ class Filing:
             self.save_as(then)
 
     def save_as(self, then: Action | None = None) -> None:
-        if path := self.desk.file_to_write("Save as", Path(self.session.snapshot.home.title).stem, WRITABLE):
+        document = self.session.document
+        path = self.desk.file_to_write("Save as", Path(self.session.snapshot.home.title).stem, WRITABLE)
+        if path and self.session.document is document:  # Jobs go on while the dialog is open.
             self.session.save(path, then)
 
     def leaving(self, proceed: Action) -> None:
@@ -107,7 +108,8 @@ class Filing:
         }
         self.banner.show(sentence, "accent", choices)
 
-    def _lost(self, error: FmebnError, last: Snapshot) -> None:
+    def _lost(self, error: FmebnError) -> None:
+        last = self.session.snapshot
         sentence, sources = f"{last.home.title} was closed, as {error}.", last.home.sources
         if not last.unsaved:
             self.recovery.close()
