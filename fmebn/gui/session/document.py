@@ -56,17 +56,13 @@ class Session:
             self.selection = things
             self.selected()
 
-    def run(
-        self,
-        label: str,
-        work: Work[T],
-        done: Callable[[T], object],
-        failed: Failed | None = None,
-        *,
-        patient: bool = False,
-    ) -> None:
+    def run(self, label: str, work: Work[T], done: Callable[[T], object], failed: Failed | None = None) -> None:
         """Do something that changes nothing, after the edits that are waiting."""
-        self.jobs.submit(self._job(label, lambda keeper: work(keeper.workspace), done, failed, patient=patient))
+        self.jobs.submit(self._job(label, lambda keeper: work(keeper.workspace), done, failed))
+
+    def prepare(self, label: str, work: Callable[[], None]) -> None:
+        """Have the worker get ready for later jobs, when none is waiting."""
+        self.jobs.submit(replace(self._job(label, lambda _: work(), lambda _: None), patient=True))
 
     def read(
         self,
@@ -78,12 +74,8 @@ class Session:
         patient: bool = False,
     ) -> None:
         """Fetch what a view shows. This is dropped if an edit, or a later read with the same label, overtakes it."""
-        job, seen = (
-            self._job(label, lambda keeper: work(keeper.workspace), done, failed, patient=patient),
-            self.snapshot,
-        )
-        job.key, job.is_outdated = label, lambda: self.snapshot is not seen
-        self.jobs.submit(job)
+        job, seen = self._job(label, lambda keeper: work(keeper.workspace), done, failed), self.snapshot
+        self.jobs.submit(replace(job, key=label, patient=patient, is_outdated=lambda: self.snapshot is not seen))
 
     def apply(
         self, label: str, edit: Work[T], failed: Failed | None = None, done: Callable[[T], object] | None = None
@@ -161,20 +153,14 @@ class Session:
             self._worker.call(_clear)
 
     def _job(
-        self,
-        label: str,
-        work: Callable[[Keeper], T],
-        done: Callable[[T], object],
-        failed: Failed | None = None,
-        *,
-        patient: bool = False,
+        self, label: str, work: Callable[[Keeper], T], done: Callable[[T], object], failed: Failed | None = None
     ) -> Job:
         def fail(error: FmebnError) -> None:
             (failed or self.failed)(error)
             if isinstance(error, Lost):
                 self._restart(error)
 
-        return Job(label, partial(self._worker.call, work), done, fail, patient=patient)
+        return Job(label, partial(self._worker.call, work), done, fail)
 
     def _change(
         self, label: str, work: Callable[[Keeper], T], done: Callable[[T], object], failed: Failed | None = None

@@ -115,7 +115,7 @@ class Window:
             self.filing.open(sources)
         self.filing.offer_recovery()
         if is_cached():  # Otherwise the third click would wait for it.
-            self.session.run("Loading the engine", lambda _: warm_up(), lambda _: None, patient=True)
+            self.session.prepare("Loading the engine", warm_up)
 
     def quit(self) -> None:
         if open_sheet(self.root) is None:
