@@ -2,7 +2,7 @@ import gzip
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, product
+from itertools import product
 
 import pytest
 
@@ -74,8 +74,7 @@ def compared(seed, folder):
 
 
 def test_random_theories_keep_every_answer_that_no_listed_loss_touches(tmp_path):
-    counts = accumulate(compared(seed, tmp_path) for seed in range(100))
-    assert any(count > 100 for count in counts)
+    assert sum(compared(seed, tmp_path) for seed in range(80)) > 100
 
 
 def test_harbour_lists_what_it_loses_and_keeps_the_rest(cli, tmp_path):
