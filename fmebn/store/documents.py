@@ -60,9 +60,9 @@ def replacement(store: Quads, content: Iterable[Quad]) -> Change:
     """Return the change after which a store says what these quads do, and nothing else."""
     new = dict.fromkeys([FORMAT, *content])
     replaced = {DefaultGraph(), *filter(is_content, store.graph_names()), *(quad.graph_name for quad in new)}
-    old: set[Quad] = set()
+    old, stage = set[Quad](), "Comparing with the store"
     for name in replaced:
-        report(stage := "Comparing with the store")
+        report(stage)
         old.update(tracked(stage, store.graph(name)))
     return Change([quad for quad in tracked(stage, list(new)) if quad not in old], old.difference(new))
 

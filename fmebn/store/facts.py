@@ -73,8 +73,7 @@ class StoredFacts:
     def members(self, type_name: str, limit: int | None = None) -> Mapping[str, float]:
         terms = self.terms
         found = self.entailment.members(terms.classes[type_name], limit)
-        degrees = {terms.name(node): degree for node, degree in found.items()}
-        return {name: degrees[name] for name in sorted(degrees)}
+        return dict(sorted(zip(map(terms.name, found), found.values(), strict=True)))
 
     def memberships(self, type_name: str, entities: Sequence[str]) -> list[float | None]:
         terms = self.terms

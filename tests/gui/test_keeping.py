@@ -203,4 +203,5 @@ def test_the_recovery_copy_goes_with_the_changes_that_it_holds(bench, chest, tmp
     bench.finish()
     assert list(tmp_path.glob("kept/*.unsaved"))
     leave(bench)
+    bench.do(Workspace.state, "Smokes(cy)")
     assert recovery.abandon() is None

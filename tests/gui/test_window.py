@@ -350,14 +350,14 @@ def test_a_query_that_cannot_be_cancelled_is_stopped_by_force_and_the_work_recov
 
 
 def test_save_as_writes_nothing_if_the_worker_dies_while_its_dialog_is_open(driver, tmp_path, monkeypatch):
-    def choose(*_):
+    def choose(**_):
         driver.session.run("Dying", lambda _: os._exit(1), print)
         driver.settle()
         return path
 
     (path := tmp_path / "either.mebn").write_text(EITHER)
     driver.open(path)
-    monkeypatch.setattr(driver.desk, "file_to_write", choose)
+    monkeypatch.setattr("tkinter.filedialog.asksaveasfilename", choose)
     driver.press("ctrl+shift+s")
     driver.click(driver.window.banner.buttons["Reopen"])
     assert path.read_text() == EITHER and driver.session.snapshot.theory.name == "Either"

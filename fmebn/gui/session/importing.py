@@ -7,8 +7,8 @@ from typing import NamedTuple
 from fmebn.errors import ModelError, Problem
 from fmebn.knowledge_base import KnowledgeBase
 from fmebn.ontology.text.phrases import statement_text
+from fmebn.store.tables.importing import mapped_table
 from fmebn.store.tables.mapping import TableMapping
-from fmebn.tabular.reading import read_table
 from fmebn.tabular.table import Table
 
 MOST_LINES = 50
@@ -30,7 +30,7 @@ def tried(kb: KnowledgeBase, path: Path, mapping: TableMapping, replacing: bool)
     try:
         found = kb.preview_table(path, mapping, replace=replacing)
     except ModelError as error:
-        table = read_table(path, lenient=True, sheet=mapping.sheet, encoding=mapping.encoding, decimal=mapping.decimal)
+        table = mapped_table(kb.theory, path, mapping)
         faults = list(map(_line, error.problems[:MOST_LINES]))
         return Trial(mapping, _samples(table), "Say what each column means.", faults, len(faults), 0)
     faults = list(map(_line, found.problems[:MOST_LINES]))

@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from pyoxigraph import Literal
 
+from fmebn.errors import Cancelled
 from fmebn.files import extension, write_atomically
 from fmebn.gui.session.workspace import Workspace
 from fmebn.ontology.theory import Theory
@@ -36,15 +37,20 @@ def solve(workspace: Workspace, result: Result) -> Solved:
     return Solved(result.variables, len(result), result.exact, endings)
 
 
+def _kept(workspace: Workspace) -> Result:
+    if workspace.solutions is None:
+        raise Cancelled("the answer was closed with its document")
+    return workspace.solutions
+
+
 def solutions_page(workspace: Workspace, start: int, size: int) -> list[list[str]]:
-    if (result := workspace.solutions) is None:  # Another document was opened meanwhile.
-        return []
+    result = _kept(workspace)
     rows = list(replace(result, rows=result.rows[start : start + size]).texts())
     return [[str(result.holds).lower()]] if result.kind == "ask" else rows or [["No solutions."]]
 
 
 def export_solutions(workspace: Workspace, path: Path) -> None:
-    result = cast(Result, workspace.solutions)
+    result = _kept(workspace)
     write_atomically(path, result.serialize(FORMATS.get(extension(path), extension(path))))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import pyoxigraph
@@ -29,7 +29,11 @@ class Leftover(NamedTuple):
     """The copy that a window which is no longer running has left."""
 
     file: Path
-    title: str
+    header: dict[str, Any]
+
+    @property
+    def title(self) -> str:
+        return str(self.header["title"])
 
 
 class Recovery:
@@ -70,9 +74,9 @@ class Recovery:
             discard(self._file)
 
     def abandon(self) -> Leftover | None:
-        """Leave the copy, if there is one, as a crash of the window would."""
+        """Leave the copy of unsaved changes, if there is one, as a crash of the window would."""
         file = self._file
-        if not file.is_file():
+        if not (self.session.snapshot.unsaved and file.is_file()):
             self.close()
         self._lock.release(force=True)
         self._begin()
@@ -83,7 +87,7 @@ class Recovery:
             with suppress(Timeout, OSError, ValueError), _lock_of(file), file.open(encoding="utf-8") as lines:
                 header = json.loads(lines.readline())
                 if header["version"] == VERSION:
-                    yield Leftover(file, header["title"])
+                    yield Leftover(file, header)
 
     def restore(self, leftover: Leftover) -> None:
         """Open a leftover as an unsaved edit of its document."""
@@ -93,8 +97,7 @@ class Recovery:
             leftover.file.replace(self._file)  # It stays on disk, as this window's own copy.
             discard(leftover.file)
 
-        file = leftover.file
-        self.session.open(partial(_reopen, file), ("Recover", partial(_replay, file)), done)
+        self.session.open(partial(_reopen, leftover.header), ("Recover", partial(_replay, leftover)), done)
 
 
 def _write(workspace: Workspace, home: Home, file: Path) -> None:
@@ -114,18 +117,16 @@ def _write(workspace: Workspace, home: Home, file: Path) -> None:
     write_atomically(file, "\n".join([json.dumps(header), *lines]))
 
 
-def _reopen(file: Path) -> tuple[Home, Workspace]:
-    header = json.loads(read_bytes(file).partition(b"\n")[0])
+def _reopen(header: dict[str, Any]) -> tuple[Home, Workspace]:
     path = header["path"] and Path(header["path"])
     _, workspace = open_store(path) if header["store"] else blank(Path(header["folder"]))
     stamps = tuple((Path(source), stamp and tuple(stamp)) for source, stamp in header["stamps"])
     return Home(header["title"], path, stamps), workspace
 
 
-def _replay(file: Path, workspace: Workspace) -> None:
-    first, _, quads = read_bytes(file).partition(b"\n")
-    header, found = json.loads(first), list(pyoxigraph.parse(quads, pyoxigraph.RdfFormat.N_QUADS))
-    count = header["removed"]
+def _replay(leftover: Leftover, workspace: Workspace) -> None:
+    header, quads = leftover.header, read_bytes(leftover.file).partition(b"\n")[2]
+    found, count = list(pyoxigraph.parse(quads, pyoxigraph.RdfFormat.N_QUADS)), header["removed"]
     workspace.quads.apply(Change(found[count:], found[:count] if workspace.store else every_quad(workspace.quads)))
     workspace.read_back()
     workspace.placements = tuple(Placement(*each) for each in header["placements"])

@@ -76,7 +76,8 @@ class Desk:
         return Path(chosen) if chosen else None
 
     def file_to_write(self, title: str, name: str, types: FileTypes) -> Path | None:
-        ending = types[0][1][0]
+        """Ask for a file. Jobs go on meanwhile, and if they close the document there is nothing left to write."""
+        ending, document = types[0][1][0], self.session.document
         chosen = filedialog.asksaveasfilename(
             parent=self.look.root,
             title=title,
@@ -85,7 +86,7 @@ class Desk:
             defaultextension=ending,
             filetypes=_file_types(types),
         )
-        return Path(chosen) if chosen else None
+        return Path(chosen) if chosen and self.session.document is document else None
 
     def export(self, name: str, types: FileTypes, write: Callable[[Workspace, Path], object]) -> None:
         """Ask for a file, and have the worker write it."""

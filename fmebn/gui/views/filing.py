@@ -78,9 +78,7 @@ class Filing:
             self.save_as(then)
 
     def save_as(self, then: Action | None = None) -> None:
-        document = self.session.document
-        path = self.desk.file_to_write("Save as", Path(self.session.snapshot.home.title).stem, WRITABLE)
-        if path and self.session.document is document:  # Jobs go on while the dialog is open.
+        if path := self.desk.file_to_write("Save as", Path(self.session.snapshot.home.title).stem, WRITABLE):
             self.session.save(path, then)
 
     def leaving(self, proceed: Action) -> None:
@@ -111,8 +109,6 @@ class Filing:
     def _lost(self, error: FmebnError) -> None:
         last = self.session.snapshot
         sentence, sources = f"{last.home.title} was closed, as {error}.", last.home.sources
-        if not last.unsaved:
-            self.recovery.close()
         if leftover := self.recovery.abandon():
             self._offer(leftover, f"{sentence} There is a copy of its unsaved changes.")
         else:
